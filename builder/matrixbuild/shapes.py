@@ -6,14 +6,15 @@ from typing import Annotated, Any, TypeVar
 from msgspec import Meta, Struct, ValidationError, convert
 
 from .errors import InputError
-from .matrix.values import NAME
+from .matrix.values import APT_PACKAGE, NAME, RANGE
 
 Number = Annotated[str, Meta(pattern=r"^[0-9]+(\.[0-9]+){0,2}\Z")]
 Arch = Annotated[str, Meta(pattern=r"^[0-9]+\.[0-9][af]?(\+PTX)?\Z")]
 Variant = Annotated[str, Meta(pattern=r"^cu[0-9]{2,3}\Z")]
 Word = Annotated[str, Meta(pattern=rf"^{NAME}\Z")]
 Specifier = Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9._<>=!,*-]*\Z")]
-Range = Annotated[str, Meta(pattern=r"^(([<>]=?|[=!]=) ?[0-9]+(\.[0-9]+)?(, ?|\Z))+\Z")]
+Range = Annotated[str, Meta(pattern=rf"^{RANGE}\Z")]
+AptPackage = Annotated[str, Meta(pattern=rf"^{APT_PACKAGE}\Z")]
 
 Shape = TypeVar("Shape")
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from .checks.catalogue import Check, load_checks
+from .checks.own import own_check
 from .compat.evidence import Evidence
 from .compat.facts import Facts, load_facts
 from .compat.knowledge import Knowledge
@@ -40,13 +41,23 @@ class Workspace:
     def records_folder(self) -> Path:
         return self.images / "records"
 
+    def lock_file(self, id: str) -> Path:
+        """Held by whoever works on that combination."""
+        return self.images / ".work" / f"{id}.lock"
+
     @property
     def template_folders(self) -> list[Path]:
         return list(dict.fromkeys([self.root / "templates", SHIPPED / "templates"]))
 
     @cached_property
-    def checks(self) -> dict[str, Check]:
+    def template_checks(self) -> dict[str, Check]:
+        """These need no matrix, so a question can be answered beside a broken one."""
         return load_checks(self.template_folders)
+
+    @cached_property
+    def checks(self) -> dict[str, Check]:
+        not_source = [self.images, self.matrix_file.resolve()]
+        return self.template_checks | {each.name: own_check(each, not_source) for each in self.matrix.extensions}
 
     @cached_property
     def facts(self) -> Facts:
@@ -54,7 +65,7 @@ class Workspace:
 
     @cached_property
     def matrix(self) -> Matrix:
-        return load_matrix(self.matrix_file, self.checks)
+        return load_matrix(self.matrix_file, self.template_checks)
 
     def own_records(self) -> store.Loaded:
         return store.load(self.records_folder)
@@ -66,4 +77,4 @@ class Workspace:
         records = sorted(
             (each for folder in folders for each in store.load(folder).records), key=lambda each: each.time
         )
-        return Knowledge(self.facts, self.checks, Evidence.from_records(records))
+        return Knowledge(self.facts, self.template_checks, Evidence.from_records(records))

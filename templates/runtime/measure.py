@@ -15,6 +15,7 @@ from pathlib import Path
 
 BUILD_PACKAGES = ("numpy", "pybind11", "setuptools", "torch", "wheel")
 BUILD_VARIABLES = re.compile(r"CC|CXX|.*FLAGS|.*PATH|CUDA.*|TORCH.*")
+CUDA_HOME = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
 
 
 def run(*command: str) -> str:
@@ -35,14 +36,27 @@ def torch_versions() -> dict[str, str]:
     return dict(json.loads(lines[-1])) if lines else {}
 
 
+def cudnn_version() -> str:
+    header = CUDA_HOME / "include/cudnn_version.h"
+    text = header.read_text() if header.is_file() else ""
+    return ".".join(re.findall(r"^#define CUDNN_(?:MAJOR|MINOR|PATCHLEVEL) (\d+)", text, re.MULTILINE))
+
+
+def torchvision_release(own: str) -> str:
+    """conda-forge's 0.11.3 calls itself 0.11.0a0, after a file that the release never updated."""
+    packaged = conda_packages(Path(sys.base_prefix)).get("torchvision", "").partition("=")[0]
+    return packaged if packaged and "a0" in own else own
+
+
 def versions(python_packages: dict[str, str]) -> dict[str, str]:
     nvcc = re.search(r", V([\d.]+)", run("nvcc", "--version"))
-    release = re.search(r'PRETTY_NAME="(.*)"', Path("/etc/os-release").read_text())
+    release = re.search(r'PRETTY_NAME="(.*)"', run("cat", "/etc/os-release"))
     found = {
         "python": platform.python_version(),
-        "gcc": run(os.environ.get("CXX", "g++"), "-dumpfullversion", "-dumpversion"),
+        "gcc": run(*(os.environ.get("CXX") or "c++").split(), "-dumpfullversion", "-dumpversion"),
         "cuda": nvcc.group(1) if nvcc else "",
-        "torchvision": python_packages.get("torchvision", ""),
+        "cudnn": cudnn_version(),
+        "torchvision": torchvision_release(python_packages.get("torchvision", "")),
         "os": release.group(1) if release else "",
         **torch_versions(),
     }
@@ -50,8 +64,16 @@ def versions(python_packages: dict[str, str]) -> dict[str, str]:
 
 
 def pip_packages() -> dict[str, str]:
-    listing = run(sys.executable, "-m", "pip", "list", "--format=json", "--disable-pip-version-check")
-    return {each["name"].lower().replace("_", "-"): each["version"] for each in json.loads(listing or "[]")}
+    if sys.version_info >= (3, 8):
+        from importlib.metadata import distributions  # Not pip, which an environment may lack.
+
+        listed = [(each.metadata["Name"], each.version) for each in distributions()]
+    else:
+        listing = run(sys.executable, "-m", "pip", "list", "--format=json", "--disable-pip-version-check")
+        listed = [(each["name"], each["version"]) for each in json.loads(listing or "[]")]
+    # Of two copies, the first on the path is the one that gets imported.
+    found = {name.lower().replace("_", "-"): version for name, version in reversed(listed) if name}
+    return dict(sorted(found.items()))
 
 
 def conda_packages(prefix: Path) -> dict[str, str]:
@@ -66,22 +88,25 @@ def apt_packages() -> dict[str, str]:
 
 def compiler_inputs(measured: dict[str, str], packages: dict[str, dict[str, str]]) -> str:
     """A hash of all that a compiler sees here. Other Python packages stay out, so wheels outlive them."""
+    scratch = os.environ.get("MATRIXBUILD_SCRATCH", "\0")  # enter.sh puts a new folder on PATH each time.
     seen = {
         "versions": {name: version for name, version in measured.items() if name != "torchvision"},
         "packages": {**packages, "pip": {name: packages["pip"].get(name) for name in BUILD_PACKAGES}},
-        "variables": {name: value for name, value in os.environ.items() if BUILD_VARIABLES.fullmatch(name)},
+        "variables": {
+            name: value.replace(scratch, "") for name, value in os.environ.items() if BUILD_VARIABLES.fullmatch(name)
+        },
     }
     total = hashlib.sha256(json.dumps(seen, sort_keys=True).encode())
-    cuda, site = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")), Path(sysconfig.get_path("purelib"))
+    site = Path(sysconfig.get_path("purelib"))
     folders = [
-        cuda / "include",
+        CUDA_HOME / "include",
         site / "torch/include",
         site / "torch/utils",
         Path(sys.base_prefix, "include"),
     ]
     for folder in [*folders, Path("/usr/include"), Path("/usr/local/include"), Path("/opt/compiler")]:
         for path in sorted(folder.rglob("*")):
-            if path.is_file() and path.suffix != ".pyc":
+            if path.is_file() and path.suffix != ".pyc" and os.access(path, os.R_OK):
                 total.update(os.fsencode(path) + path.read_bytes())
     return total.hexdigest()
 
@@ -91,10 +116,14 @@ def main() -> None:
         "pip": pip_packages(),
         "conda": conda_packages(Path(sys.base_prefix)),
         "conda-gcc": conda_packages(Path("/opt/gcc")),
+        "conda-cuda": conda_packages(Path("/opt/cuda")),
+        "conda-sanitizer": conda_packages(Path("/opt/sanitizer")),
         "apt": apt_packages(),
     }
     measured = versions(packages["pip"])
     report = {
+        "python": sys.executable,
+        "prefix": sys.prefix,
         "versions": measured,
         "packages": packages,
         "compiler_inputs": compiler_inputs(measured, packages),

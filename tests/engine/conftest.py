@@ -4,15 +4,18 @@ import json
 import os
 import textwrap
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
 
 from matrixbuild.engine.client import Engine
+from matrixbuild.engine.container import Container
 from matrixbuild.files import SHIPPED
 from matrixbuild.matrix.model import Combination
+from matrixbuild.records.model import Gpu
 from matrixbuild.render.context import Renderer
+from matrixbuild.run import checker
 from matrixbuild.workspace import Workspace
 from support import images, mirror
 
@@ -46,7 +49,7 @@ def index(tmp_path_factory):
     mirror.add_wheel(folder, "extra", "1.0")
     sha256 = mirror.add_source(folder, "demo", "1.0", "ANSWER = 41\n")
     with mirror.serve(folder) as server:
-        server.demo_sha256 = sha256
+        server.demo_sha256, server.folder = sha256, folder
         yield server
 
 
@@ -85,6 +88,9 @@ class Project:
     def run(self, *more):
         return self.cli("run", "--json", *self.flags, *more)
 
+    def verify(self, *more):
+        return self.cli("verify", "--json", *self.flags[self.flags.index("--cache") :], *more)
+
     def records(self):
         return {path.name: json.loads(path.read_text()) for path in self.folder.glob("images/records/*/*.json")}
 
@@ -94,6 +100,14 @@ class Project:
         result = self.run(*more)
         new = [record for name, record in self.records().items() if name not in before]
         return result, {f"{record['check']} {record['phase']}" for record in new}
+
+    def on_gpu(self, *more):
+        """As `redone`, but told that there is a GPU, so that the GPU half of these toy probes runs."""
+        real_run = Container.run
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(checker, "find_gpu", lambda *_: Gpu(name="pretended", arch="7.5", driver="550"))
+            patch.setattr(Container, "run", lambda own, task, sink: real_run(own, replace(task, gpu=False), sink))
+            return self.redone(*more)
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from matrixbuild.records.model import Gpu
-from matrixbuild.run import pipeline
+from matrixbuild.run import checker
 
 
 def closed_port():
@@ -74,12 +74,12 @@ def test_a_gpu_that_cannot_be_used_never_gives_verified(project, monkeypatch):
     project.probe("gate", "pass", on_gpu="probe")
     if project.run().row("gate")["gpu"]:
         pytest.skip("This engine has a real GPU.")
-    monkeypatch.setattr(pipeline, "find_gpu", lambda *_: Gpu(name="fake", arch="7.5", driver="550"))
+    monkeypatch.setattr(checker, "find_gpu", lambda *_: Gpu(name="fake", arch="7.5", driver="550"))
     result = project.run()
     assert (result.code, result.row("gate")["cause"]) == (3, "gpu-not-exposed")
     assert project.cli("results", "--json").statuses == {"gate": "compiled"}
 
-    monkeypatch.setattr(pipeline, "find_gpu", lambda *_: Gpu(name="fake", arch="6.1", driver="550"))
+    monkeypatch.setattr(checker, "find_gpu", lambda *_: Gpu(name="fake", arch="6.1", driver="550"))
     row = project.run().row("gate")
     assert (row["status"], row["cause"]) == ("compiled", "arch-not-built")
 

@@ -6,7 +6,8 @@ from tempfile import TemporaryDirectory
 
 from matrixbuild.engine import buildx, registry
 from matrixbuild.engine.bootstrap import bootstrap, root_reference
-from matrixbuild.engine.container import Task, run_container
+from matrixbuild.engine.container import Container
+from matrixbuild.engine.task import Task
 from matrixbuild.network import Network
 from matrixbuild.render.context import TOOLS_IMAGE
 
@@ -48,5 +49,5 @@ def build(engine, context, until, more, tag):
 
 def shell(engine, image, script, **settings):
     lines = []
-    exit = run_container(engine, Task(image, ["sh", "-ec", script], **settings), lines.append)
+    exit = Container(engine, image).run(Task(["sh", "-ec", script], **settings), lines.append)
     return exit.code, "\n".join(lines)

@@ -66,7 +66,7 @@ def _project(index, name):
     return index / name
 
 
-def _list(folder):
+def list_files(folder):
     links = [f'<a href="{path.name}">{path.name}</a>' for path in folder.iterdir() if path.suffix != ".html"]
     (folder / "index.html").write_text("<!DOCTYPE html><html><body>" + "".join(links) + "</body></html>")
 
@@ -79,7 +79,7 @@ def add_wheel(index, name, version, requires=None):
         wheel.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{needs}")
         wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
         wheel.writestr(f"{info}/RECORD", "")
-    _list(folder)
+    list_files(folder)
 
 
 def add_source(index, name, version, code):
@@ -87,7 +87,7 @@ def add_source(index, name, version, code):
     folder, top = _project(index, name), f"{name}-{version}"
     setup = f"from setuptools import setup\nsetup(name={name!r}, version={version!r}, py_modules=[{name!r}])\n"
     _tar(folder / f"{top}.tar.gz", {f"{top}/setup.py": setup, f"{top}/{name}.py": code}, "w:gz")
-    _list(folder)
+    list_files(folder)
     return hashlib.sha256((folder / f"{top}.tar.gz").read_bytes()).hexdigest()
 
 

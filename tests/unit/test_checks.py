@@ -15,7 +15,7 @@ probekit = runpy.run_path(str(RUNTIME / "probekit.py"))
 
 
 def test_the_gate_comes_first_and_the_longest_last():
-    assert list(CHECKS) == ["toolchain", "mindspore", "deepspeed", "minkowski"]
+    assert list(CHECKS) == ["toolchain", "mpi", "mindspore", "deepspeed", "deepspeed_jit", "minkowski"]
 
 
 @pytest.mark.parametrize(
@@ -24,6 +24,7 @@ def test_the_gate_comes_first_and_the_longest_last():
         ("mindspore", {"cuda": "11.1.105", "python": "3.9.23"}, "1.5.0", "mindspore-gpu 1.5.0"),
         ("mindspore", {"cuda": "11.8.89", "python": "3.9.23"}, "1.5.0", None),
         ("mindspore", {"cuda": "11.3.109", "python": "3.8.20"}, None, "mindspore 2.0.0"),
+        ("mindspore", {"cuda": "11.2.152", "python": "3.9.23"}, None, "mindspore 2.0.0"),
         ("mindspore", {"cuda": "11.8.89", "python": "3.10.1"}, "2.8.0", "mindspore 2.8.0"),
         ("mindspore", {"cuda": "12.4.131", "python": "3.10.1"}, None, None),
         ("deepspeed", {"cuda": "11.8.89", "torch": "2.0.1+cu117"}, None, "deepspeed 0.14.4"),

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -11,7 +13,9 @@ from ..compat.conditions import When, holds, may_hold
 from ..errors import InputError
 from ..files import SHIPPED, digest, file_digest, files_under
 from ..matrix.document import Document
-from ..shapes import Specifier, Strict, Word, read_as
+from ..matrix.extensions import Extension
+from ..matrix.values import CHECK_NAME
+from ..shapes import AptPackage, Specifier, Strict, Word, read_as
 
 RUNTIME = SHIPPED / "templates" / "runtime"
 BUILD = "build"  # Stands where a check's name would, in the records of an image's own build.
@@ -48,7 +52,11 @@ class Definition(Strict):
     releases: list[Release] = []
     unsupported: str = "The check has no release for these versions."
     packages: list[Specifier] = []
+    apt: list[AptPackage] = []
     build: Build | None = None
+    gpu: Literal["optional", "never"] = "optional"
+    follows: Word | None = None
+    settings: list[Literal["ranks", "oversubscribe", "shm_size"]] = []
 
 
 @dataclass(frozen=True)
@@ -56,6 +64,28 @@ class Check:
     name: str
     folder: Path
     definition: Definition
+    leader: "Check | None" = None  # The check whose wheel this one probes further, on a GPU.
+    extension: Extension | None = None
+    not_source: frozenset[Path] = frozenset()
+
+    @property
+    def compiles_cuda(self) -> bool:
+        return not self.definition.prebuilt and self.definition.gpu != "never"
+
+    @cached_property
+    def source_files(self) -> dict[str, Path]:
+        """Of an extension in a local folder."""
+        from .folders import source_files
+
+        return source_files(self.extension.path, self.not_source) if self.extension and self.extension.path else {}
+
+    @cached_property
+    def source_digest(self) -> str:
+        return digest({name: file_digest(path) for name, path in self.source_files.items()})
+
+    def patch_path(self, name: str) -> Path:
+        own = {patch.file.name: patch.file for patch in self.extension.patches} if self.extension else {}
+        return own.get(name, self.folder / "patches" / name)
 
     def release(self, versions: Mapping[str, str | None], pin: str | None = None) -> Release | None:
         """The first release that fits. A pin that is not listed is installed the way that one is."""
@@ -74,10 +104,11 @@ class Check:
                 return f"{release.package} {pin} needs {needs}."
         return self.definition.unsupported
 
-    def fit(self, versions: Mapping[str, str | None], pin: str | None) -> "FittedCheck":
+    def fit(self, versions: Mapping[str, str | None], pin: str | None, pristine: bool = False) -> "FittedCheck":
         build = self.definition.build
-        patches = [patch.file for patch in build.patches if holds(patch.when, versions)] if build else []
-        return FittedCheck(self, self.release(versions, pin), tuple(patches), self.unsupported(versions, pin))
+        patches = tuple(patch.file for patch in build.patches if holds(patch.when, versions)) if build else ()
+        release, unsupported = self.release(versions, pin), self.unsupported(versions, pin)
+        return FittedCheck(self, release, () if pristine else patches, unsupported, pristine and bool(patches))
 
 
 @dataclass(frozen=True)
@@ -88,23 +119,29 @@ class FittedCheck:
     release: Release | None
     patch_files: tuple[str, ...]
     unsupported: str | None
+    pristine: bool = False  # Whether patches were left out. A release that gets none has only one answer.
 
     @property
     def requirements(self) -> list[str]:
         definition, release = self.check.definition, self.release
         itself = [f"{release.package}=={release.version}"] if release and not definition.build else []
-        return [*itself, *(release.packages if release else []), *definition.packages]
+        shared = self.check.leader.definition.packages if self.check.leader else []
+        return [*itself, *(release.packages if release else []), *shared, *definition.packages]
 
     @property
     def patches(self) -> dict[str, str]:
-        return {name: file_digest(self.check.folder / "patches" / name) for name in self.patch_files}
+        return {name: file_digest(self.check.patch_path(name)) for name in self.patch_files}
 
     @property
     def compile_inputs(self) -> str:
         build, release = self.check.definition.build, self.release
         settings = build and (build.arguments, build.environment)
         source = release and (release.package, release.version, release.sha256)
-        return digest([source, settings, list(self.patches.items()), file_digest(RUNTIME / "build_wheel.py")])
+        parts: list[object] = [source, settings, list(self.patches.items()), file_digest(RUNTIME / "build_wheel.py")]
+        if extension := self.check.extension:
+            own_source = [extension.git, extension.subdirectory, self.check.source_digest]
+            parts += [own_source, extension.pip, file_digest(self.check.folder / "build.py")]
+        return digest([*parts, *self.check.definition.apt])
 
     @property
     def inputs(self) -> str:
@@ -117,7 +154,12 @@ class FittedCheck:
         }
         compiled = self.compile_inputs if self.check.definition.build else None
         shape = (self.check.definition.isolated, bool(self.unsupported))
-        return digest([compiled, self.requirements, shape, probe, file_digest(RUNTIME / "probekit.py")])
+        parts: list[object] = [compiled, self.requirements, shape, probe, file_digest(RUNTIME / "probekit.py")]
+        if extension := self.check.extension:
+            parts += [extension.probe_settings, extension.probe and file_digest(extension.probe)]
+        if leader := self.check.leader:
+            parts.append(file_digest(leader.folder / "probe.py"))
+        return digest([*parts, *self.check.definition.apt])
 
 
 def load_checks(template_folders: Sequence[Path]) -> dict[str, Check]:
@@ -126,12 +168,21 @@ def load_checks(template_folders: Sequence[Path]) -> dict[str, Check]:
         path.parent.name: path for folder in reversed(template_folders) for path in folder.glob("checks/*/check.yaml")
     }
     checks = sorted(map(_load, files.values()), key=lambda check: (check.definition.order, check.name))
-    return {check.name: check for check in checks}
+    by_name = {check.name: check for check in checks}
+    return {name: _with_leader(check, by_name) for name, check in by_name.items()}
+
+
+def _with_leader(check: Check, checks: Mapping[str, Check]) -> Check:
+    if not (name := check.definition.follows):
+        return check
+    if name not in checks or checks[name].definition.follows:
+        raise InputError(f"{check.folder / 'check.yaml'}: `follows` must name a check that follows no other.")
+    return Check(check.name, check.folder, check.definition, leader=checks[name])
 
 
 def _load(path: Path) -> Check:
     folder = path.parent
-    if folder.name == BUILD or not re.fullmatch(r"[a-z][a-z0-9_]{0,30}", folder.name):
+    if folder.name == BUILD or not re.fullmatch(CHECK_NAME, folder.name):
         raise InputError(f"{folder}: name a check with lower-case letters, digits and '_', and not '{BUILD}'.")
     definition = read_as(Definition, Document(path).data(), path)
     if definition.build and not definition.releases:

@@ -43,12 +43,14 @@ class _Session(requests.Session):
         return super().send(request, **settings)  # type: ignore[arg-type]
 
 
-def fetch_source(release: Release, cache: Path, network: Network, ca: Path) -> Path:
+def fetch_source(release: Release, cache: Path, network: Network, ca: Path, offline: bool = False) -> Path:
     """Downloads the source distribution once. It is checked against its pinned hash on every use."""
     folder = cache / "sources" / f"{release.package}-{release.version}"
     for kept in folder.glob("*.*"):
         if release.sha256 in (None, file_digest(kept)):
             return kept
+    if offline:
+        raise MachineError(f"The cache lacks the source of {release.package} {release.version}.", "not-fetched")
 
     def download(index: PyPISimple) -> Path:
         files = index.get_project_page(release.package, timeout=TIMEOUT_SECONDS).packages

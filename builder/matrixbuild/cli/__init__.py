@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 import click
 
 from ..errors import MachineError, MatrixbuildError
-from . import advice, planning, results, run, starting, trouble
+from . import advice, clean, planning, results, run, starting, trouble, verify
 
 INTERRUPTED = 130
 
@@ -28,6 +28,9 @@ class _RunByDefault(click.Group):
         planning.plan,
         planning.render,
         results.results,
+        verify.verify,
+        verify.fetch,
+        clean.clean,
         advice.explain,
         advice.solve,
         trouble.diagnose,

@@ -1,10 +1,13 @@
 """Options that several commands share."""
 
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+
+from ..errors import InputError
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Decorator = Callable[[Any], Any]
@@ -37,6 +40,9 @@ selectors = together(
 )
 checks = click.option("--check", "checks", multiple=True, metavar="NAME", help="A check. Repeat it for several.")
 archs = click.option("--arch", "archs", multiple=True, metavar="ARCH", help="A GPU architecture, like 8.6 or 9.0+PTX.")
+cache = click.option(
+    "--cache", type=PATH, envvar="MATRIXBUILD_CACHE", help="Where sources and the checks' packages are kept."
+)
 versions = together(
     *(click.option(f"--{axis}", metavar="VERSION") for axis in ("python", "gcc", "cuda", "torch", "torchvision")),
     click.option("--torch-cuda", metavar="VERSION", help="The CUDA that torch was built for, like cu118."),
@@ -61,6 +67,17 @@ network = together(
     _setting("no-proxy", "Hosts that bypass the proxy.", "no_proxy", "NO_PROXY", metavar="HOSTS"),
     _setting("ca", "Extra CA certificates.", "SSL_CERT_FILE", type=PATH, metavar="FILE"),
 )
+
+
+def require_image_name(option: str, image: str) -> str:
+    if not re.fullmatch(r"[a-zA-Z0-9][\w./:@-]{0,400}", image):
+        raise InputError(f"{option} {image!r} is not an image's name.")
+    return image
+
+
+def docker_run_line(image: str, gpu: bool, host_network: bool) -> str:
+    flags = ["--rm -it", *["--gpus all"] * gpu, *["--network host"] * host_network]
+    return f'docker run {" ".join(flags)} -v "$PWD":/workspace {image}'
 
 
 def print_json(value: object) -> None:

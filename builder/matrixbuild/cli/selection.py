@@ -1,6 +1,6 @@
 """From a command's options to the combinations that it is about."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -30,7 +30,11 @@ def open_workspace(given: dict[str, Any]) -> Workspace:
 
 
 def read_checks(workspace: Workspace, names: Sequence[str]) -> tuple[str, ...]:
-    return tuple(one_of("check", workspace.checks)(name.strip()) for each in names for name in each.split(","))
+    return _read_checks(workspace.checks, names) if names else ()
+
+
+def _read_checks(known: Collection[str], names: Sequence[str]) -> tuple[str, ...]:
+    return tuple(one_of("check", known)(name.strip()) for each in names for name in each.split(","))
 
 
 def read_all_archs(texts: Sequence[str]) -> tuple[str, ...]:
@@ -38,7 +42,8 @@ def read_all_archs(texts: Sequence[str]) -> tuple[str, ...]:
 
 
 def wishes_of(workspace: Workspace, given: dict[str, Any]) -> Wishes:
-    return read_wishes(given, read_all_archs(given["archs"]), read_checks(workspace, given["checks"]), workspace.facts)
+    checks = _read_checks(workspace.template_checks, given["checks"])
+    return read_wishes(given, read_all_archs(given["archs"]), checks, workspace.facts)
 
 
 def narrow(workspace: Workspace, combinations: Sequence[Combination], given: dict[str, Any]) -> list[Combination]:
@@ -57,7 +62,8 @@ def selection(given: dict[str, Any]) -> Selection:
 
         if given["only"] or given["skip"]:
             raise InputError("Versions describe one combination of their own, so --only and --skip do not apply.")
-        combination, notes = one_off(given, archs, checks, workspace.knowledge)
+        predictable = tuple(check for check in checks if check in workspace.template_checks)
+        combination, notes = one_off(given, archs, predictable, workspace.knowledge)
         warn(notes)
         matrix = Matrix((combination,))
     else:

@@ -13,13 +13,20 @@
 - cause: shm-too-small
   blame: machine
   summary: The container or job has too little shared memory.
-  fix: Run the container with `--shm-size=8g` or `--ipc=host`, or use fewer DataLoader workers.
+  fix: Give it more with `--shm-size=8g` (docker also has `--ipc=host`), or use fewer DataLoader workers or MPI ranks.
   phrases:
     - "is killed by signal:*Bus error | Unexpected bus error encountered in worker | out of shared memory. Please try"
     - "unable to write to file </torch_ | unable to allocate shared memory(shm) | unable to resize file </torch_"
     - "Error while creating shared memory segment | failed to extend /dev/shm"
     - "insufficient shared memory (shm) | Could not create shared memory segment | /dev/shm*No space left on device"
     - "unable to open shared memory object | shared memory*No space left on device"
+
+- cause: mpi-slots
+  blame: machine
+  summary: More MPI ranks were asked for than there are cores.
+  fix: Start fewer ranks (matrixbuild --ranks), or let them share cores with --oversubscribe.
+  phrases:
+    - "There are not enough slots available in the system"
 
 - cause: disk-full
   blame: machine
@@ -570,4 +577,11 @@
 - {cause: timeout, blame: machine, summary: A step passed its time limit., fix: Raise timeout_minutes in the check's definition or use a faster machine.}
 - {cause: killed, blame: machine, summary: A step was killed from outside., fix: Look for a memory or time limit on the job; then run again.}
 - {cause: hash-mismatch, blame: machine, summary: A download does not have its pinned hash., fix: Check the mirror and the sha256 in the check's definition.}
-- {cause: source-missing, blame: machine, summary: The index has no such source distribution., fix: Check the pinned version and the mirror.}
+- {cause: source-missing, blame: machine, summary: The source cannot be found., fix: Check the pinned version and the mirror; for git the address and the ref.}
+- {cause: no-build-file, blame: machine, summary: The source has nothing to build from., fix: Check the extension's `path` and `subdirectory`., phrases: [has neither setup.py nor pyproject.toml]}
+- {cause: not-fetched, blame: machine, summary: An offline run lacks a download., fix: Run `matrixbuild fetch` with the same --cache where there is a network.}
+- {cause: wheel-missing, blame: machine, summary: There is no compiled wheel to probe., fix: Copy images/records and images/wheels from the machine that compiled; use the same matrix and --arch.}
+- {cause: image-missing, blame: machine, summary: The image that was built is not here., fix: Copy images/records from the machine that built it and load its image.}
+- {cause: sanitizer-unusable, blame: machine, summary: compute-sanitizer is missing or cannot watch this GPU., fix: Put a compute-sanitizer as new as the GPU on PATH.}
+- {cause: test-failed, blame: combination, summary: An extension's own test command failed., fix: Read the full log.}
+- {cause: mpi-missing, blame: machine, summary: There is no MPI., fix: Install Open MPI with its headers or load its module.}

@@ -1,1 +1,1 @@
-"""The only code that talks to Docker."""
+"""The places where commands run. The only code that talks to Docker or Apptainer."""

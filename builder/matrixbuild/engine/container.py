@@ -4,40 +4,28 @@ import codecs
 import os
 import threading
 import uuid
-from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
 
 from docker.errors import APIError
 from docker.types import DeviceRequest, LogConfig, Mount
 
 from .client import FAULTS, Engine, engine_faults
+from .leftovers import OWNER_LABEL, PID_LABEL, owner
 from .process import LineSink
-
-NOT_STARTED = 125  # As `docker run` has it.
+from .task import NOT_STARTED, PYTHON_SETTINGS, Exit, Place, Task
 
 
 @dataclass(frozen=True)
-class Task:
+class Container(Place):
+    engine: Engine
     image: str
-    command: Sequence[str]
-    readable: Mapping[str, Path] = field(default_factory=dict)
-    writable: Mapping[str, Path] = field(default_factory=dict)
-    environment: Mapping[str, str] = field(default_factory=dict)
-    network: str = "none"
-    gpu: bool = False
-    timeout_seconds: float = 3600
+
+    def run(self, task: Task, on_line: LineSink) -> Exit:
+        return _run(self.engine, self.image, task, on_line)
 
 
-@dataclass(frozen=True)
-class Exit:
-    code: int
-    timed_out: bool = False
-    out_of_memory: bool = False
-
-
-def run_container(engine: Engine, task: Task, on_line: LineSink) -> Exit:
+def _run(engine: Engine, image: str, task: Task, on_line: LineSink) -> Exit:
     api = engine.client.api
     # Named beforehand, so that an interrupt in the middle of creating it still removes it.
     name = f"matrixbuild-{uuid.uuid4().hex[:12]}"
@@ -51,7 +39,7 @@ def run_container(engine: Engine, task: Task, on_line: LineSink) -> Exit:
     timer = threading.Timer(task.timeout_seconds, expire)
     try:
         with engine_faults():
-            _create(engine, task, name)
+            _create(engine, image, task, name)
             try:
                 api.start(name)
             except APIError as error:
@@ -67,7 +55,7 @@ def run_container(engine: Engine, task: Task, on_line: LineSink) -> Exit:
             api.remove_container(name, force=True)
 
 
-def _create(engine: Engine, task: Task, name: str) -> None:
+def _create(engine: Engine, image: str, task: Task, name: str) -> None:
     mounts = [Mount(target, str(path.resolve()), "bind", read_only=True) for target, path in task.readable.items()]
     mounts += [Mount(target, str(path.resolve()), "bind") for target, path in task.writable.items()]
     # Where NVIDIA's runtime is the default, it would otherwise hand every container a GPU.
@@ -78,18 +66,18 @@ def _create(engine: Engine, task: Task, name: str) -> None:
         device_requests=[DeviceRequest(count=1, capabilities=[["gpu"]])] if task.gpu else None,
         log_config=LogConfig(type="json-file"),
         security_opt=["no-new-privileges"],
-        shm_size="1g",
+        shm_size=task.shm_size,
     )
     engine.client.api.create_container(
-        task.image,
+        image,
         list(task.command),
         # The engine does not keep stdout and stderr in order, and the first error is what gets reported.
         entrypoint=["sh", "-c", 'exec "$@" 2>&1', "sh"],
         name=name,
         # A rootless engine already maps root to the caller.
         user="0:0" if engine.is_rootless else f"{os.getuid()}:{os.getgid()}",
-        environment={"PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1", **hidden, **task.environment},
-        labels={"matrixbuild.pid": str(os.getpid())},
+        environment={**PYTHON_SETTINGS, **hidden, **task.environment},
+        labels={PID_LABEL: str(os.getpid()), OWNER_LABEL: owner(os.getpid())},
         host_config=host,
         use_config_proxy=False,
     )

@@ -10,6 +10,7 @@ from ..retry import retrying
 from .client import Engine, Image, engine_faults
 
 Presence = Literal["present", "gone", "no-registry"]
+BASE_ADVICE = "Set --registry-mirror, or use --base portable, which needs no registry."
 
 _GONE = re.compile(r"manifest unknown|manifest for \S+ not found|: not found|name unknown", re.IGNORECASE)
 # A time-out is not here: a slow registry is still a registry.
@@ -30,15 +31,15 @@ def _ask(engine: Engine, reference: str) -> Presence:
                 return "no-registry"
             if _GONE.search(detail):
                 return "gone"
-            raise _registry_fault(reference, detail) from error
+            raise _registry_fault(reference, detail, BASE_ADVICE) from error
     return "present"
 
 
-def ensure(engine: Engine, reference: str) -> Image:
-    return engine.image(reference) or retrying()(_pull, engine, reference)
+def ensure(engine: Engine, reference: str, advice: str = BASE_ADVICE) -> Image:
+    return engine.image(reference) or retrying()(_pull, engine, reference, advice)
 
 
-def _pull(engine: Engine, reference: str) -> Image:
+def _pull(engine: Engine, reference: str, advice: str) -> Image:
     with engine_faults():
         try:
             # A failed pull raises nothing: its error is one line of the stream.
@@ -48,13 +49,10 @@ def _pull(engine: Engine, reference: str) -> Image:
             errors = [str(error.explanation)]
     image = engine.image(reference)
     if errors or image is None:
-        raise _registry_fault(reference, " ".join(errors))
+        raise _registry_fault(reference, " ".join(errors), advice)
     return image
 
 
-def _registry_fault(reference: str, detail: str) -> MachineError:
+def _registry_fault(reference: str, detail: str, advice: str) -> MachineError:
     cause = "base-image-missing" if _GONE.search(detail) else "disk-full" if "no space" in detail else "network"
-    return MachineError(
-        f"Cannot get {reference}: {detail}. Set --registry-mirror, or use --base portable, which needs no registry.",
-        cause,
-    )
+    return MachineError(f"Cannot get {reference}: {detail}. {advice}", cause)

@@ -13,6 +13,7 @@ from yaml import MappingNode, Node
 from ..errors import InputError
 from ..versions import EXAMPLES, read_archs, read_version
 from .document import Document, items
+from .extensions import read_extensions
 from .model import AXES, DEFAULT_CHECKS, TORCH_SOURCES, Combination, Matrix
 from .values import one_of, read_apt_package, read_name, read_pin, read_requirement
 
@@ -20,7 +21,7 @@ FORMAT = "1"
 MAX_COMBINATIONS = 100_000
 MAX_ID_LENGTH = 110  # A tag has 128 characters, and some suffixes come later.
 REQUIRED_AXES = ("python", "gcc", "cuda", "torch")
-TOP_KEYS = ("version", "combinations", "exclude", "checks", "archs", "apt", "pip")
+TOP_KEYS = ("version", "combinations", "exclude", "checks", "archs", "apt", "pip", "extensions")
 ENTRY_KEYS = ("name", *AXES, "torch_source", "apt", "pip", "pins")
 
 
@@ -44,7 +45,9 @@ def load_matrix(path: Path, check_names: Collection[str] = DEFAULT_CHECKS) -> Ma
     everywhere = _packages(document, top)
     entries = [_entry(document, node, everywhere, check_names) for node in nodes]
     excludes = [_exclude(document, node) for node in items(top["exclude"])] if "exclude" in top else []
-    checks = document.values(top["checks"], one_of("check", check_names)) if "checks" in top else []
+    extensions = read_extensions(document, top["extensions"], check_names) if "extensions" in top else ()
+    own = tuple(extension.name for extension in extensions)
+    checks = document.values(top["checks"], one_of("check", [*check_names, *own])) if "checks" in top else []
     if "checks" in top and not items(top["checks"]):
         document.complain(top["checks"], "`checks` is empty. Name at least one, or remove the key.")
     arch_lists = document.values(top["archs"], lambda text: tuple(read_archs(text))) if "archs" in top else []
@@ -56,7 +59,8 @@ def load_matrix(path: Path, check_names: Collection[str] = DEFAULT_CHECKS) -> Ma
     combinations = _expand(document, entries)
     document.raise_problems()
     archs = tuple(dict.fromkeys(arch for archs in arch_lists for arch in archs))
-    return Matrix(combinations, tuple(excludes), tuple(checks) or DEFAULT_CHECKS, archs)
+    default = ("toolchain", *own) if own else DEFAULT_CHECKS
+    return Matrix(combinations, tuple(excludes), tuple(checks) or default, archs, extensions)
 
 
 def _axes(document: Document, keys: dict[str, Node]) -> dict[str, list[str]]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..files import digest
+from .extensions import Extension
 
 AXES = ("python", "gcc", "cuda", "torch", "torchvision")
 TORCH_SOURCES = {"pypi": "pypi", "pytorch": "pytorch", "conda-forge": "conda"}
@@ -46,3 +47,4 @@ class Matrix:
     excludes: tuple[dict[str, list[str]], ...] = ()
     checks: tuple[str, ...] = DEFAULT_CHECKS
     archs: tuple[str, ...] = ()
+    extensions: tuple[Extension, ...] = ()

@@ -24,6 +24,33 @@ def _mapping(properties: Schema) -> Schema:
     return {"type": "object", "properties": properties, "patternProperties": anchors, "additionalProperties": False}
 
 
+def _extension() -> Schema:
+    text = {"type": "string"}
+    patch = _mapping({"file": text, "why": text, "when": {"type": "object", "additionalProperties": text}})
+    described = {
+        "path": "A folder, from the matrix file's own.",
+        "pypi": "A source distribution, like torch-cluster==1.6.3.",
+        "sha256": "Its hash.",
+        "git": "A repository's address.",
+        "subdirectory": "Where setup.py is, inside the source.",
+        "probe": "A Python file with without_gpu(probe), on_gpu(probe) or both.",
+        "test": "A shell command that needs no GPU.",
+        "gpu_test": "A shell command that runs kernels.",
+    }
+    keys: Schema = {key: text | {"description": description} for key, description in described.items()}
+    keys |= {
+        "ref": {"type": ["string", "number"], "description": "A branch, a tag or a full commit."},
+        "arguments": _one_or_many(text, "For setup.py."),
+        "environment": {"type": "object", "description": "Variables for the build."},
+        "apt": _one_or_many(_text(APT_PACKAGE), "System packages."),
+        "pip": _one_or_many(text, "Python packages for building and testing."),
+        "patches": _one_or_many({"anyOf": [text, patch]}, "Applied in order."),
+        "imports": _one_or_many(text, "Modules to import. Default: the wheel's top-level ones."),
+        "timeout_minutes": {"type": "number", "exclusiveMinimum": 0},
+    }
+    return _mapping(keys)
+
+
 def matrix_schema() -> Schema:
     axes = {axis: _one_or_many(_text(PATTERNS[axis]), f"Like {EXAMPLES[axis]}. Lists multiply.") for axis in AXES}
     packages = {
@@ -42,6 +69,7 @@ def matrix_schema() -> Schema:
         "exclude": {"type": "array", "items": _mapping(axes)},
         "checks": _one_or_many({"type": "string", "examples": list(DEFAULT_CHECKS)}, "The checks to run."),
         "archs": _one_or_many({"type": ["string", "number"]}, "GPU architectures, like 8.6 or 9.0+PTX."),
+        "extensions": {"type": "object", "additionalProperties": _extension(), "description": "Your own checks."},
     }
     head = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "matrixbuild matrix"}
     return head | _mapping(top | packages) | {"required": ["combinations"]}

@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection
 from ..errors import InputError, suggest
 
 NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
+CHECK_NAME = r"[a-z][a-z0-9_]{0,30}"
+RANGE = r"(([<>]=?|[=!]=) ?[0-9]+(\.[0-9]+)?(, ?|\Z))+"
 APT_PACKAGE = r"[a-z0-9][a-z0-9.+-]*[a-z0-9+](?:=[0-9][A-Za-z0-9.+~:*-]*)?"
 PIN = r"[0-9]{1,4}(?:\.[0-9]{1,4}){1,3}(?:(?:a|b|rc|\.post)[0-9]{1,2})?"
 

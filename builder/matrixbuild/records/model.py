@@ -38,6 +38,7 @@ class Source(Struct, frozen=True):
     package: str
     version: str
     sha256: str | None = None
+    commit: str | None = None
 
 
 class Wheel(Struct, frozen=True):

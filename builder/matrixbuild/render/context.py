@@ -63,8 +63,11 @@ class Renderer:
             tools_image=TOOLS_IMAGE,
         )
 
-    def full(self, packages: Sequence[str]) -> Context:
-        return self._render("full.Dockerfile.j2", "Dockerfile", packages=packages)
+    def full(self, packages: Sequence[str], apt: Sequence[str]) -> Context:
+        return self._render("full.Dockerfile.j2", "Dockerfile", packages=packages, apt=apt)
+
+    def with_apt(self, packages: Sequence[str]) -> Context:
+        return self._render("apt.Dockerfile.j2", "Dockerfile", apt=packages)
 
     def _render(self, template: str, dockerfile: str, **values: object) -> Context:
         try:

@@ -36,10 +36,14 @@ def lines(rows: Sequence[Row]) -> list[Line]:
 
 
 def base_label(row: Row) -> str:
-    if not row.basis or not row.basis.base:
+    if not row.basis:
         return "-"
-    base = row.basis.base
-    return ", ".join([f"custom {base.image}" if base.kind == "custom" else base.kind, *row.basis.options])
+    base, subject = row.basis.base, row.basis.subject
+    if base is None:
+        name = f"{subject.kind} {subject.name}"
+    else:
+        name = f"custom {base.image}" if base.kind == "custom" else base.kind
+    return ", ".join([name, *row.basis.options])
 
 
 def cell(row: Row, show_archs: bool = True) -> str:

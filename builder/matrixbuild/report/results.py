@@ -31,7 +31,7 @@ def current_rows(
     gates = [name for name, check in workspace.checks.items() if check.definition.gate]
     by_id = group(records, lambda record: record.id)
     return [
-        replace(row, stale=bool(row.record and _is_stale(workspace, renderer, combination, row.record)))
+        replace(row, stale=row.stale or bool(row.record and _is_stale(workspace, renderer, combination, row.record)))
         for combination in combinations
         for row in derive_rows(combination.id, by_id.get(combination.id, []), asked, gates)
     ]
@@ -42,7 +42,8 @@ def _is_stale(workspace: Workspace, renderer: Renderer, combination: Combination
     if record.keys.recipe not in (None, renderer.image(combination, "portable" if portable else "nvidia").key):
         return True
     check = workspace.checks.get(record.check)
-    current = check and check.fit(record.versions, dict(combination.pins).get(check.name)).inputs
+    pristine = bool(record.options.get("pristine"))
+    current = check and check.fit(record.versions, dict(combination.pins).get(check.name), pristine).inputs
     return record.keys.check not in (None, current)
 
 
@@ -66,6 +67,7 @@ def row_json(row: Row) -> dict[str, Any]:
         "gpu_arch": gpu.arch if gpu else None,
         "driver": gpu.driver if gpu else None,
         "subject": basis.subject.kind if basis else None,
+        "subject_name": basis.subject.name if basis else None,
         "options": basis.options if basis else {},
         "message": explanation(row),
         "blocked_by": row.blocker.check if row.blocker else None,

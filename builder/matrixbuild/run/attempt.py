@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import structs
 
 from ..diagnose.verdict import Verdict, judge, named
-from ..engine.container import NOT_STARTED, Exit
+from ..engine.task import NOT_STARTED, Exit
 from ..errors import MachineError
 from ..records import store
 from ..records.model import Phase, Record, Status, Subject, configuration_of
@@ -50,14 +50,15 @@ class Attempt:
 
     @property
     def configuration(self) -> tuple[str, ...]:
-        return configuration_of(self._id, Subject(), self.fields["base"], self.fields.get("options", {}))
+        subject = self.fields.get("subject", Subject())
+        return configuration_of(self._id, subject, self.fields["base"], self.fields.get("options", {}))
 
     def add_keys(self, **keys: str | None) -> None:
         self.fields["keys"] = structs.replace(self.fields["keys"], **keys)
 
-    def add_packages(self, own: dict[str, str]) -> None:
+    def add_packages(self, kind: str, own: dict[str, str]) -> None:
         if own:
-            self.fields["packages"] = self.fields["packages"] | {"check": own}
+            self.fields["packages"] = self.fields["packages"] | {kind: own}
 
     def reuse(self, record: Record) -> Record:
         """Ends the attempt with an earlier record in place of a new one."""

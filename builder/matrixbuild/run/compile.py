@@ -1,74 +1,116 @@
-"""The compile phase: from a source distribution to a wheel, with no GPU."""
+"""The compile phase: from a source to a wheel, with no GPU."""
 
 import shutil
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from ..checks.catalogue import Build, Release
-from ..checks.index import fetch_source
 from ..diagnose.verdict import named
 from ..errors import MachineError
 from ..files import digest, file_digest
 from ..records.model import Record, Source, Wheel
+from ..records.wheels import is_intact, source_path, wheel_path
 from .attempt import Attempt, StepFailed
-from .environments import prepare
-from .job import Job
-from .session import Session
+from .environments import Environment, prepare
+from .job import Inputs, Job
+
+_BINARY_INTERFACE = ("python", "gcc", "cuda", "torch", "torch_cuda", "torch_cxx11_abi")
 
 
-def wheel_path(session: Session, wheel: Wheel) -> Path:
-    return session.workspace.images / "wheels" / wheel.sha256 / Path(wheel.name).name
-
-
-def compile_wheel(job: Job, release: Release, build: Build) -> Record:
+def compile_wheel(job: Job) -> Record:
     attempt = job.attempt("compile")
-    key = digest([job.built.record.keys.compiler_inputs, job.fitted.compile_inputs, job.archs])
-    attempt.add_keys(compile=key)
     try:
+        # The user's own source and packages can change while their description stays the same.
+        ready = _get_ready(job, attempt) if job.fitted.check.extension else None
+        fields = attempt.fields
+        key = _key(job, job.site.record.keys.compiler_inputs, job.archs, fields["source"], fields["packages"])
+        attempt.add_keys(compile=key)
         if earlier := _reusable(job, key):
             return attempt.reuse(earlier)
-        return attempt.finish("built", wheel=_compile(job, attempt, release, build))
+        return attempt.finish("built", wheel=_compile(job, attempt, *(ready or _get_ready(job, attempt))))
     except (MachineError, StepFailed) as error:
         return attempt.fail(error)
 
 
+def earlier_compile(job: Job) -> Record:
+    """The compile whose wheel is to be probed here. Nothing is ever compiled in its place."""
+    session, build = job.session, job.site.record
+
+    def fits(record: Record) -> bool:
+        if (record.phase, record.check) != ("compile", job.name):
+            return False
+        inputs = record.keys.compiler_inputs
+        # Another machine's paths differ, so outside its own images matrixbuild goes by the versions.
+        same_versions = all(record.versions.get(axis) == build.versions.get(axis) for axis in _BINARY_INTERFACE)
+        return (
+            (same_versions and bool(record.wheel) if job.site.is_foreign else inputs == build.keys.compiler_inputs)
+            and record.keys.compile == _key(job, inputs, record.archs, record.source, record.packages)
+            and (not session.options.archs or tuple(record.archs) == job.archs)
+        )
+
+    record = session.newest(fits)
+    if record and (record.wheel is None or is_intact(session.workspace.images, record.wheel)):
+        return record
+    why = "Its wheel is missing or altered" if record else "No record tells of a compile with these inputs"
+    return job.attempt("probe").fail(MachineError(f"{why}, and --probe-only compiles nothing.", "wheel-missing"))
+
+
+def _key(
+    job: Job, compiler_inputs: str | None, archs: Sequence[str], source: Source | None, packages: Mapping[str, Any]
+) -> str:
+    parts: list[object] = [compiler_inputs, job.fitted.compile_inputs, archs]
+    if job.fitted.check.extension:
+        parts += [source and source.sha256, packages.get("check"), packages.get("check-apt")]
+    return digest(parts)
+
+
 def _reusable(job: Job, key: str) -> Record | None:
-    session = job.session
+    session, site = job.session, job.site
     record = session.newest(lambda each: each.phase == "compile" and each.keys.compile == key)
     if record is None or not session.may_reuse(record):
         return None
     if record.wheel is None:
-        return record if record is job.last_verdict() and record.subject.content == job.built.image.content else None
-    wheel = wheel_path(session, record.wheel)
-    intact = wheel.is_file() and file_digest(wheel) == record.wheel.sha256
+        return record if record is job.last_verdict() and record.subject.content == site.content else None
     # The wheel may come from another image in which the compiler saw the very same things.
-    here = (
-        record.subject.content == job.built.image.content or record.subject.content in session.engine.built_contents()
-    )
-    return record if intact and here else None
+    here = site.is_foreign or record.subject.content in (site.content, *session.engine.built_contents())
+    return record if here and is_intact(session.workspace.images, record.wheel) else None
 
 
-def _compile(job: Job, attempt: Attempt, release: Release, build: Build) -> Wheel:
-    session = job.session
+def _get_ready(job: Job, attempt: Attempt) -> tuple[Path, Environment]:
     attempt.detail("fetching the source")
-    archive = fetch_source(release, session.options.cache, session.options.network, session.secrets["ca"])
-    attempt.fields["source"] = Source(package=release.package, version=release.version, sha256=file_digest(archive))
-    environment = prepare(session, job.built, job.fitted, attempt)
-    attempt.add_packages(environment.packages)
+    archive, attempt.fields["source"] = job.session.sources.fetch(job.fitted)
+    return archive, prepare(job.session, job.site, job.fitted, attempt)
+
+
+def _compile(job: Job, attempt: Attempt, archive: Path, environment: Environment) -> Wheel:
+    session, check, inputs = job.session, job.fitted.check, Inputs()
+    assert check.definition.build
     request = {
-        "archive": f"/source/{archive.name}",
-        "patches": [f"/check/patches/{name}" for name in job.fitted.patch_files],
-        "arguments": build.arguments,
-        "environment": build.environment,
+        **source_request(job, archive, inputs),
+        "arguments": check.definition.build.arguments,
+        "environment": check.definition.build.environment,
         "jobs": session.options.jobs,
     }
+    script = "/check/build.py" if check.extension else "/runtime/build_wheel.py"
     attempt.detail("compiling")
     with session.work_folder() as work:
-        inputs = {f"/source/{archive.name}": archive}
-        attempt.require_success(job.execute(attempt, "/runtime/build_wheel.py", request, environment, inputs, work))
+        attempt.require_success(job.execute(attempt, script, request, environment, inputs, work))
         made = next((path for path in work.glob("dist/*.whl") if not path.is_symlink()), None)
         if made is None:
-            raise StepFailed(named("unknown", "setup.py succeeded but made no wheel."))
+            raise StepFailed(named("unknown", "The build succeeded but made no wheel."))
         wheel = Wheel(name=made.name, sha256=file_digest(made))
-        wheel_path(session, wheel).parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(made, wheel_path(session, wheel))
+        kept = wheel_path(session.workspace.images, wheel)
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        if check.extension:  # Its tests run wherever the wheel is probed.
+            shutil.copy(archive, source_path(session.workspace.images, wheel, attempt.fields["source"], archive.name))
+        shutil.move(made, kept)
         return wheel
+
+
+def source_request(job: Job, archive: Path, inputs: Inputs) -> dict[str, Any]:
+    check = job.fitted.check
+    return {
+        "archive": inputs.add(archive),
+        "patches": [inputs.add(check.patch_path(name)) for name in job.fitted.patch_files],
+        "subdirectory": check.extension.subdirectory if check.extension else ".",
+    }

@@ -1,60 +1,96 @@
-"""Each check's own packages. They live in the cache and are mounted, so the image stays clean."""
+"""Each check's own packages. They are mounted, or lie in an image of their own, so the image stays clean."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..checks.catalogue import RUNTIME, FittedCheck
-from ..engine.container import Task, run_container
+from ..engine.container import Container
+from ..engine.task import Place, Task
 from ..files import SHIPPED, digest
 from ..retry import retrying
 from .attempt import Attempt
-from .image import BuiltImage
+from .carried import carried_packages
+from .image import build_with_buildx
 from .session import Session
+from .site import Site
 
 INSTALLER = SHIPPED / "templates" / "setup" / "install.sh"
+CHECK_REPOSITORY = "matrixbuild-check"
 
 
 @dataclass(frozen=True)
 class Environment:
-    python: str = "python"
+    place: Place
+    python: tuple[str, ...] = ("python",)
     mounts: dict[str, Path] = field(default_factory=dict)
-    packages: dict[str, str] = field(default_factory=dict)
+    variables: dict[str, str] = field(default_factory=dict)
 
 
-def prepare(session: Session, built: BuiltImage, fitted: FittedCheck, attempt: Attempt) -> Environment:
-    isolated = fitted.check.definition.isolated
-    if not fitted.requirements and not isolated:
-        return Environment()
-    versions = built.record.versions
-    name = (
-        f"{fitted.check.name}-" + digest([fitted.requirements, isolated, versions["python"], versions.get("os")])[:16]
-    )
+def prepare(session: Session, site: Site, fitted: FittedCheck, attempt: Attempt) -> Environment:
+    """Also notes in the attempt which packages those are."""
+    definition = fitted.check.definition
+    if site.is_foreign:
+        return _in_foreign(session, site, fitted, attempt)
+    plain = Environment(_with_system_packages(session, site, definition.apt, attempt) if definition.apt else site.place)
+    if not fitted.requirements and not definition.isolated:
+        return plain
+    folder = _virtual_environment(session, site, fitted, attempt)
+    attempt.add_packages("check", _listed(folder))
+    return replace(plain, python=("/environment/bin/python",), mounts={"/environment": folder})
+
+
+def _in_foreign(session: Session, site: Site, fitted: FittedCheck, attempt: Attempt) -> Environment:
+    folders = carried_packages(session, fitted, site.record.versions["python"], site.record.packages["pip"])
+    attempt.add_packages("check", {name: each for folder in folders[::-1] for name, each in _listed(folder).items()})
+    mounts = {f"/packages/{number}": folder for number, folder in enumerate(folders)}
+    python = ("python", "-S") if fitted.check.definition.isolated else ("python",)
+    return Environment(site.place, python, mounts, {"MATRIXBUILD_PACKAGES": ":".join(mounts)})
+
+
+def _listed(folder: Path) -> dict[str, str]:
+    return {each["name"]: each["version"] for each in json.loads((folder / "packages.json").read_text())}
+
+
+def _with_system_packages(session: Session, site: Site, packages: list[str], attempt: Attempt) -> Place:
+    context = session.renderer.with_apt(packages)
+    tag = f"{CHECK_REPOSITORY}:{digest([context.key, site.content])[:24]}"
+    image = session.engine.image(tag)
+    if image is None:
+        attempt.detail("installing its system packages")
+        with session.work_folder() as folder:
+            context.write(folder)
+            image = build_with_buildx(session, attempt, folder / context.dockerfile, tag, {"BASE_IMAGE": site.name})
+    place, lines = Container(session.engine, image.id), list[str]()
+    listing = Task(["dpkg-query", "--show", "--showformat=${Package} ${Version}\\n"])
+    attempt.require_success(place.run(listing, lines.append), downloads=True)
+    installed = {name: version for name, _, version in (line.partition(" ") for line in lines)}
+    attempt.add_packages("check-apt", dict(sorted(installed.items() - site.record.packages["apt"].items())))
+    return place
+
+
+def _virtual_environment(session: Session, site: Site, fitted: FittedCheck, attempt: Attempt) -> Path:
+    isolated, versions = fitted.check.definition.isolated, site.record.versions
+    name = digest([fitted.requirements, isolated, versions["python"], versions.get("os")])[:24]
     downloads = session.options.cache / "packages"
     folder = downloads / "environments" / name
     folder.parent.mkdir(parents=True, exist_ok=True)
 
     def install() -> None:
-        script = [
-            "sh",
-            "/runtime/prepare.sh",
-            f"/downloads/environments/{name}",
-            "isolated" if isolated else "beside-torch",
-        ]
+        sharing = "isolated" if isolated else "beside-torch"
+        script = ["sh", "/runtime/prepare.sh", f"/downloads/environments/{name}", sharing]
         secrets = {f"/run/secrets/{secret}": path for secret, path in session.secrets.items()}
         task = Task(
-            built.image.id,
             ["sh", "/setup/install.sh", "run", *script, *fitted.requirements],
             readable={"/runtime": RUNTIME, "/setup/install.sh": INSTALLER, **secrets},
             writable={"/downloads": downloads},
             network="host" if session.host_network else "bridge",
             timeout_seconds=6 * 3600,
         )
-        attempt.require_success(run_container(session.engine, task, attempt.write), downloads=True)
+        attempt.require_success(site.place.run(task, attempt.write), downloads=True)
 
     with session.turn(folder.with_suffix(".lock"), f"the packages for {fitted.check.name}"):
         if not (folder / "packages.json").exists():
             attempt.detail("installing its packages")
             retrying()(install)
-    packages = {each["name"]: each["version"] for each in json.loads((folder / "packages.json").read_text())}
-    return Environment("/environment/bin/python", {"/environment": folder}, packages)
+    return folder

@@ -7,19 +7,21 @@ from ..checks.catalogue import BUILD
 from ..errors import MachineError
 from ..files import digest
 from ..records.model import Keys, Record
+from ..records.wheels import wheel_path
 from .attempt import Attempt, StepFailed
-from .compile import wheel_path
-from .image import BuiltImage, build_and_measure, reusable_image
+from .image import build_and_measure, reusable_image
 from .session import Session
+from .site import Site
 
 
-def build_full(session: Session, built: BuiltImage, passes: Sequence[Record]) -> BuiltImage | Record:
+def build_full(session: Session, built: Site, passes: Sequence[Record]) -> Site | Record:
     """`passes` are the probes whose wheels go in, with the very packages that they were probed with."""
     wheels = [record.wheel for record in passes if record.wheel]
     packages = {name: version for record in passes for name, version in record.packages.get("check", {}).items()}
-    context = session.renderer.full([f"{name}=={version}" for name, version in sorted(packages.items())])
-    request = digest([context.key, built.image.content, [wheel.sha256 for wheel in wheels]])
-    plain, tag = built.record, f"{built.tag}-full"
+    apt = sorted({name for record in passes for name in session.workspace.checks[record.check].definition.apt})
+    context = session.renderer.full([f"{name}=={version}" for name, version in sorted(packages.items())], apt)
+    request = digest([context.key, built.content, [wheel.sha256 for wheel in wheels]])
+    plain, tag = built.record, f"{built.name}-full"
     attempt = Attempt(
         session,
         "build the full image",
@@ -31,15 +33,17 @@ def build_full(session: Session, built: BuiltImage, passes: Sequence[Record]) ->
         keys=Keys(recipe=plain.keys.recipe),
     )
     try:
-        if found := reusable_image(session, attempt, tag, request):
+        if found := reusable_image(session, attempt, request):
             return found
+        if session.options.probe_only:
+            raise MachineError(f"{tag} is not on this engine, and --probe-only builds nothing.", "image-missing")
         with session.work_folder() as folder:
             context.write(folder)
             (folder / "wheels").mkdir()
             for wheel in wheels:
-                shutil.copy(wheel_path(session, wheel), folder / "wheels")
+                shutil.copy(wheel_path(session.workspace.images, wheel), folder / "wheels")
             return build_and_measure(
-                session, attempt, folder / context.dockerfile, tag, {"BASE_IMAGE": built.tag}, request
+                session, attempt, folder / context.dockerfile, tag, {"BASE_IMAGE": built.name}, request
             )
     except (MachineError, StepFailed) as error:
         return attempt.fail(error)

@@ -1,38 +1,30 @@
-"""Whether the engine offers a GPU, and whether an image can use it."""
+"""Whether there is a GPU, and whether an image can use it."""
 
 import re
 from collections.abc import Mapping, Sequence
 
-from msgspec import json
+from msgspec import convert
 
-from ..checks.catalogue import RUNTIME
 from ..compat.facts import Facts
-from ..engine.container import Task, run_container
 from ..records.model import Gpu
 from ..versions import below, major, numbers, read_arch, runs_on
-from .image import BuiltImage
 from .session import Session
+from .site import Site, ask
 
-_NO_RUNTIME = re.compile(r"could not select device driver|no known GPU vendor")
+_NO_DRIVER = re.compile(r"could not select device driver|no known GPU vendor|libcuda.so.1: cannot open")
 
 
-def find_gpu(session: Session, built: BuiltImage) -> Gpu | None:
+def find_gpu(session: Session, site: Site) -> Gpu | None:
     lines: list[str] = []
-    with session.work_folder() as work:
-        task = Task(
-            built.image.id,
-            ["python", "/runtime/find_gpu.py", "/work/gpu.json"],
-            {"/runtime": RUNTIME},
-            {"/work": work},
-            # An old driver is to be reported as such, not to look like no GPU.
-            {"NVIDIA_DISABLE_REQUIRE": "true"},
-            gpu=True,
-            timeout_seconds=120,
-        )
-        if run_container(session.engine, task, lines.append).code == 0:
-            return json.decode((work / "gpu.json").read_bytes(), type=Gpu)
-    why = "" if _NO_RUNTIME.search(" ".join(lines)) else f" ({' '.join(lines[-1:])[:300]})"
-    session.progress.notice(f"The engine offers no GPU{why}, so checks can reach `compiled` but not `verified`.")
+    # An old driver is to be reported as such, not to look like no GPU.
+    lenient = {"NVIDIA_DISABLE_REQUIRE": "true"}
+    _, found = ask(session, site.place, "find_gpu.py", lines.append, environment=lenient, gpu=True, timeout_seconds=120)
+    if found:
+        return convert(found, Gpu)
+    why = "" if _NO_DRIVER.search(" ".join(lines)) else f" ({' '.join(lines[-1:])[:300]})"
+    session.progress.notice(f"There is no GPU to use{why}, so checks can reach `compiled` but not `verified`.")
+    if session.options.sanitize:
+        session.progress.notice("--sanitize needs a GPU, so nothing is sanitized.")
     return None
 
 

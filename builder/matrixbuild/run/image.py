@@ -1,18 +1,16 @@
 """The build phase: makes an image, or finds that it is already there, and measures what is in it."""
 
-import json
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from ..checks.catalogue import BUILD, RUNTIME
+from ..checks.catalogue import BUILD
 from ..checks.index import newest_torch
 from ..compat.resolve import PORTABLE_RELEASE, BaseKind, torch_build
 from ..engine import buildx
 from ..engine.client import Image
-from ..engine.container import Exit, Task, run_container
+from ..engine.container import Container
+from ..engine.task import Exit
 from ..errors import MachineError
 from ..files import digest
 from ..matrix.model import Combination
@@ -23,18 +21,12 @@ from ..versions import LATEST
 from .attempt import Attempt, StepFailed
 from .bases import debian_root, expected_base, obtain_base
 from .session import Session
+from .site import Site, measure
 
 REPOSITORIES = {"nvidia": "matrixbuild", "portable": "matrixbuild-portable", "custom": "matrixbuild-custom"}
 
 
-@dataclass(frozen=True)
-class BuiltImage:
-    tag: str
-    image: Image
-    record: Record
-
-
-def build_image(session: Session, combination: Combination, kind: BaseKind) -> BuiltImage | Record:
+def build_image(session: Session, combination: Combination, kind: BaseKind) -> Site | Record:
     """Returns the record alone if there is no image."""
     context = session.renderer.image(combination, kind)
     base, keys = expected_base(session, combination.cuda, kind), Keys(recipe=context.key)
@@ -45,7 +37,7 @@ def build_image(session: Session, combination: Combination, kind: BaseKind) -> B
         latest = _latest_torch(session, combination)
         request = digest([context.key, base.content, latest])
         tag = f"{REPOSITORIES[base.kind]}:{combination.id}"
-        if found := reusable_image(session, attempt, tag, request):
+        if found := reusable_image(session, attempt, request):
             return found
         arguments = {"BASE_IMAGE": reference, "TOOLS_IMAGE": debian_root(session, PORTABLE_RELEASE, attempt)[0]}
         dockerfile = session.workspace.images / combination.id / context.dockerfile
@@ -63,22 +55,57 @@ def _latest_torch(session: Session, combination: Combination) -> dict[str, str]:
     return {"LATEST_TORCH": newest} if newest else {}
 
 
-def reusable_image(session: Session, attempt: Attempt, tag: str, request: str) -> BuiltImage | None:
+def earlier_image(session: Session, combination: Combination) -> Site | Record:
+    """The image of the last build, for a run that may build nothing."""
+    wanted = "custom" if session.options.base_image else session.options.base
+
+    def is_its_build(record: Record) -> bool:
+        on_that_base = record.base is not None and wanted in ("auto", record.base.kind)
+        return (record.id, record.phase, record.options) == (combination.id, "build", {}) and on_that_base
+
+    record = session.newest(is_its_build)
+    if record and record.status == "failed":
+        return record
+    kind: BaseKind = "portable" if (record.base.kind if record and record.base else wanted) == "portable" else "nvidia"
+    base = record.base if record else expected_base(session, combination.cuda, kind)
+    attempt = Attempt(session, "build", BUILD, "build", combination=combination, base=base, keys=Keys())
+    if record is None:
+        why = "No record tells of its build"
+    elif record.keys.recipe != session.renderer.image(combination, kind).key:
+        why = "Its Dockerfile has changed since it was built"
+    elif site := recorded_site(session, record):
+        attempt.reuse(record)
+        return site
+    else:
+        why = f"The {tag_of(record)} that was built is not on this engine"
+    return attempt.fail(MachineError(f"{why}, and --probe-only builds nothing.", "image-missing"))
+
+
+def tag_of(build: Record) -> str:
+    assert build.base
+    return f"{REPOSITORIES[build.base.kind]}:{build.id}" + "-full" * bool(build.options.get("full"))
+
+
+def recorded_site(session: Session, build: Record) -> Site | None:
+    """The very image that a record tells of, if its tag still names it."""
+    image = session.engine.image(tag_of(build))
+    is_it = image and image.content == build.subject.content
+    return Site(tag_of(build), Container(session.engine, image.id), build) if image and is_it else None
+
+
+def reusable_image(session: Session, attempt: Attempt, request: str) -> Site | None:
     configuration = attempt.configuration
     record = session.newest(lambda each: each.phase == "build" and each.configuration == configuration)
-    image = session.engine.image(tag)
-    unchanged = record and image and (record.keys.request, record.subject.content) == (request, image.content)
-    if not (record and image and unchanged and session.may_reuse(record)):
-        return None
-    attempt.reuse(record)
-    return BuiltImage(tag, image, record)
+    wanted = record and record.keys.request == request and (session.options.probe_only or session.may_reuse(record))
+    site = recorded_site(session, record) if record and wanted else None
+    if site:
+        attempt.reuse(site.record)
+    return site
 
 
-def build_and_measure(
-    session: Session, attempt: Attempt, dockerfile: Path, tag: str, arguments: Mapping[str, str], request: str
-) -> BuiltImage:
-    _require_disk(session)
-
+def build_with_buildx(
+    session: Session, attempt: Attempt, dockerfile: Path, tag: str, arguments: Mapping[str, str]
+) -> Image:
     def build() -> None:
         code = buildx.build(
             dockerfile, tag, arguments, session.secrets, attempt.write, host_network=session.host_network
@@ -89,20 +116,20 @@ def build_and_measure(
     image = session.engine.image(tag)
     if image is None:
         raise MachineError(f"buildx did not leave {tag} on this engine. Use the engine's own builder.")
-    attempt.detail("measuring")
-    measured = _measure(session, attempt, image)
+    return image
+
+
+def build_and_measure(
+    session: Session, attempt: Attempt, dockerfile: Path, tag: str, arguments: Mapping[str, str], request: str
+) -> Site:
+    _require_disk(session)
+    image = build_with_buildx(session, attempt, dockerfile, tag, arguments)
+    place = Container(session.engine, image.id)
+    measured = measure(session, place, attempt)
     versions, packages = measured["versions"], measured["packages"]
     attempt.add_keys(request=request, image=digest([request, packages]), compiler_inputs=measured["compiler_inputs"])
     record = attempt.finish("built", subject=Subject(content=image.content), versions=versions, packages=packages)
-    return BuiltImage(tag, image, record)
-
-
-def _measure(session: Session, attempt: Attempt, image: Image) -> dict[str, Any]:
-    with session.work_folder() as work:
-        command = ["python", "/runtime/measure.py", "/work/measured.json"]
-        task = Task(image.id, command, {"/runtime": RUNTIME}, {"/work": work}, timeout_seconds=900)
-        attempt.require_success(run_container(session.engine, task, attempt.write))
-        return dict(json.loads((work / "measured.json").read_text()))
+    return Site(tag, place, record)
 
 
 def _require_disk(session: Session) -> None:

@@ -1,42 +1,64 @@
-"""One check in one image, as its compile and probe phases both see it."""
+"""One check in one image or host, as its compile and probe phases both see it."""
 
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from msgspec.structs import replace
 
 from ..checks.catalogue import RUNTIME, FittedCheck
-from ..engine.container import Exit, Task, run_container
-from ..records.model import Gpu, Phase, Record, Source
+from ..engine.task import Exit, Task
+from ..records.model import Gpu, Phase, Record, Source, configuration_of
+from . import sanitizer
 from .attempt import Attempt
 from .environments import Environment
-from .image import BuiltImage
 from .session import Session
+from .site import Site
+
+_STEP_SUFFIXES = {"full": " in the full image", "pristine": " (pristine)", "sanitize": " under the sanitizer"}
+
+
+class Inputs:
+    """The files that a script is handed, read-only."""
+
+    def __init__(self) -> None:
+        self.mounts: dict[str, Path] = {}
+
+    def add(self, file: Path) -> PurePosixPath:
+        mount = PurePosixPath("/inputs", str(len(self.mounts)), file.name)
+        self.mounts[str(mount)] = file
+        return mount
 
 
 @dataclass(frozen=True)
 class Job:
     session: Session
-    built: BuiltImage
+    site: Site
     fitted: FittedCheck
     archs: tuple[str, ...]
+    sanitize: bool = False
 
     @property
     def name(self) -> str:
         return self.fitted.check.name
 
+    @property
+    def options(self) -> dict[str, Any]:
+        own = {"pristine": self.fitted.pristine, "sanitize": self.sanitize}
+        return self.site.record.options | {name: True for name, wanted in own.items() if wanted}
+
     def attempt(self, phase: Phase, gpu: Gpu | None = None) -> Attempt:
-        build, release = self.built.record, self.fitted.release
-        shared = ("combination", "subject", "base", "options", "versions", "packages")
+        build, release = self.site.record, self.fitted.release
+        shared = ("combination", "subject", "base", "versions", "packages")
         return Attempt(
             self.session,
-            f"{self.name} {phase}" + " on the GPU" * bool(gpu) + " in the full image" * bool(build.options),
+            f"{self.name} {phase}" + " on the GPU" * bool(gpu) + "".join(map(_STEP_SUFFIXES.__getitem__, self.options)),
             self.name,
             phase,
             **{name: getattr(build, name) for name in shared},
+            options=self.options,
             archs=list(self.archs),
             gpu=gpu,
             source=release and Source(package=release.package, version=release.version),
@@ -46,7 +68,8 @@ class Job:
 
     def last_verdict(self, gpu: Gpu | None = None) -> Record | None:
         """Only this record may be reused: an older one would contradict what `results` shows."""
-        wanted = (self.built.record.configuration, self.name, list(self.archs), gpu)
+        build = self.site.record
+        wanted = (configuration_of(build.id, build.subject, build.base, self.options), self.name, list(self.archs), gpu)
         return self.session.newest(
             lambda each: each.status != "built" and (each.configuration, each.check, each.archs, each.gpu) == wanted
         )
@@ -57,18 +80,21 @@ class Job:
         script: str,
         request: Mapping[str, Any],
         environment: Environment,
-        inputs: Mapping[str, Path],
+        inputs: Inputs,
         work: Path,
     ) -> Exit:
-        """Runs a script with no network. It reads /work/job.json and may write only to /work."""
-        (work / "job.json").write_text(json.dumps({"archs": self.archs, **request}))
+        """Runs a script on job.json. In a container it has no network, and may write only to its work folder."""
+        launcher, variables = (sanitizer.COMMAND, sanitizer.VARIABLES) if self.sanitize else ((), {})
         task = Task(
-            self.built.image.id,
-            [environment.python, script, "/work/job.json"],
-            readable={"/runtime": RUNTIME, "/check": self.fitted.check.folder, **environment.mounts, **inputs},
+            [*launcher, *environment.python, script, "/work/job.json"],
+            readable={"/runtime": RUNTIME, "/check": self.fitted.check.folder, **environment.mounts, **inputs.mounts},
             writable={"/work": work},
-            environment={"PYTHONPATH": "/runtime"},
+            environment={"PYTHONPATH": "/runtime", **environment.variables, **variables},
             gpu=attempt.fields["gpu"] is not None,
             timeout_seconds=self.fitted.check.definition.timeout_minutes * 60,
+            shm_size=self.session.options.shm_size,
         )
-        return run_container(self.session.engine, task, attempt.write)
+        place = environment.place
+        job = json.dumps({"archs": self.archs, **request}, default=lambda path: place.locate(str(path), task))
+        (work / "job.json").write_text(job)
+        return place.run(task, attempt.write)

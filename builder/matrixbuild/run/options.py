@@ -9,6 +9,10 @@ from ..network import Network
 from ..resources import affordable_jobs, cores, memory_bytes
 
 
+def default_cache() -> Path:
+    return platformdirs.user_cache_path("matrixbuild")
+
+
 @dataclass(frozen=True)
 class RunOptions:
     checks: tuple[str, ...]
@@ -19,6 +23,14 @@ class RunOptions:
     force: bool = False
     retry_failed: bool = False
     full: bool = False
+    pristine: bool = False
+    probe_only: bool = False
+    sanitize: bool = False
+    require_gpu: bool = False
+    offline: bool = False
+    ranks: int = 2
+    oversubscribe: bool = False
+    shm_size: str = "1g"
     min_disk_gb: float = 20
     network: Network = field(default_factory=Network)
-    cache: Path = field(default_factory=lambda: platformdirs.user_cache_path("matrixbuild"))
+    cache: Path = field(default_factory=default_cache)

@@ -1,7 +1,7 @@
-"""The probe phase: tests a wheel in a fresh container, first without a GPU and then on one."""
+"""The probe phase: tests a wheel afresh, first without a GPU and then on one."""
 
 import json
-from pathlib import Path
+import zipfile
 from typing import Any
 
 from msgspec import to_builtins
@@ -11,42 +11,42 @@ from ..diagnose.verdict import named
 from ..errors import MachineError
 from ..files import digest
 from ..records.model import Gpu, Record
+from ..records.wheels import kept_source, wheel_path
 from ..versions import LATEST, series
+from . import sanitizer
 from .attempt import Attempt, StepFailed
-from .compile import wheel_path
+from .compile import source_request
 from .environments import Environment, prepare
 from .gpu import obstacle
-from .job import Job
+from .job import Inputs, Job
 
 
 def record_unsupported(job: Job) -> Record:
     attempt, earlier = job.attempt("probe"), job.last_verdict()
-    if earlier and earlier.keys == attempt.fields["keys"] and earlier.subject == job.built.record.subject:
+    if earlier and earlier.keys == attempt.fields["keys"] and earlier.subject == job.site.record.subject:
         return attempt.reuse(earlier)
     return attempt.finish("unsupported", cause="check-unsupported", message=job.fitted.unsupported)
 
 
 def probe(job: Job, compiled: Record | None, gpu: Gpu | None) -> Record:
-    attempt = job.attempt("probe", gpu)
+    attempt, site = job.attempt("probe", gpu), job.site
     if compiled:
         attempt.fields |= {"wheel": compiled.wheel, "source": compiled.source}
         attempt.add_keys(compile=compiled.keys.compile)
-    # A full image must hold the wheel and its packages itself.
-    installed = bool(compiled and job.built.record.options.get("full"))
     try:
-        environment = Environment() if installed else prepare(job.session, job.built, job.fitted, attempt)
-        attempt.add_packages(environment.packages)
-        wheel = compiled.wheel if compiled else None
-        inputs = [job.built.image.content, wheel and wheel.sha256, job.fitted.inputs, environment.packages]
-        key = digest([*inputs, job.archs, _promised(job), job.built.record.keys.recipe, to_builtins(gpu)])
+        # A full image must hold the wheel and its packages itself.
+        installed = compiled and site.is_full
+        environment = Environment(site.place) if installed else prepare(job.session, site, job.fitted, attempt)
+        tested = [site.content, site.record.keys.recipe, compiled and to_builtins([compiled.wheel, compiled.source])]
+        asked = [job.fitted.inputs, job.archs, _promised(job), _settings(job), to_builtins(gpu)]
+        key = digest([tested, asked, attempt.fields["packages"]])
         attempt.add_keys(probe=key)
         earlier = job.last_verdict(gpu)
         if earlier and earlier.keys.probe == key and job.session.may_reuse(earlier):
             return attempt.reuse(earlier)
-        if gpu and (reason := obstacle(gpu, job.archs, job.built.record.versions, job.session.workspace.facts)):
+        if gpu and (reason := obstacle(gpu, job.archs, site.record.versions, job.session.workspace.facts)):
             return attempt.finish("compiled", cause=reason[0], message=reason[1])
-        path = wheel_path(job.session, wheel) if wheel and not installed else None
-        return attempt.finish("verified" if _ran_on_gpu(job, attempt, environment, path) else "compiled")
+        return attempt.finish("verified" if _ran_on_gpu(job, attempt, environment, compiled) else "compiled")
     except StepFailed as error:
         if gpu and error.verdict.cause == "driver-too-old":
             return attempt.finish("compiled", cause="driver-too-old", message=job.session.scrub(error.verdict.message))
@@ -55,26 +55,56 @@ def probe(job: Job, compiled: Record | None, gpu: Gpu | None) -> Record:
         return attempt.fail(error)
 
 
-def _ran_on_gpu(job: Job, attempt: Attempt, environment: Environment, wheel: Path | None) -> bool:
+def _ran_on_gpu(job: Job, attempt: Attempt, environment: Environment, compiled: Record | None) -> bool:
     """Runs the probe, and raises unless it passed."""
-    inputs = {f"/wheel/{wheel.name}": wheel} if wheel else {}
-    request = {"expected": _promised(job), "wheel": next(iter(inputs), None), "gpu": bool(attempt.fields["gpu"])}
+    inputs, on_gpu = Inputs(), bool(attempt.fields["gpu"])
+    request = {"expected": _promised(job), "gpu": on_gpu, "settings": _settings(job), **_files(job, compiled, inputs)}
     attempt.detail("probing")
     with job.session.work_folder() as work:
         exit = job.execute(attempt, "/check/probe.py", request, environment, inputs, work)
         answer = work / "result.json"
         result: dict[str, Any] = json.loads(answer.read_text()) if answer.is_file() else {}
     attempt.fields["evidence"] = result.get("evidence", [])
+    if job.sanitize and not exit.timed_out:
+        if verdict := sanitizer.objection(list(attempt.lines)):
+            raise StepFailed(verdict)
+        attempt.fields["evidence"] = [*attempt.fields["evidence"], sanitizer.CLEAN]
     if result and not result["passed"]:
         raise StepFailed(named(result["cause"], result["message"], list(attempt.lines)))
     attempt.require_success(exit)
-    if not result.get("evidence") and not attempt.fields["gpu"]:
+    if not result.get("evidence") and not on_gpu:
         raise StepFailed(named("empty-probe", "The probe ended without showing anything.", blame="machine"))
-    return bool(attempt.fields["gpu"] and result.get("ran_on_gpu") and result.get("evidence"))
+    return bool(on_gpu and result.get("ran_on_gpu") and result.get("evidence"))
+
+
+def _files(job: Job, compiled: Record | None, inputs: Inputs) -> dict[str, Any]:
+    check, images = job.fitted.check, job.session.workspace.images
+    files: dict[str, Any] = {"wheel": None, "leader": check.leader and inputs.add(check.leader.folder / "probe.py")}
+    if not (compiled and compiled.wheel and compiled.source):
+        return files
+    wheel = wheel_path(images, compiled.wheel)
+    if not job.site.is_full:
+        files["wheel"] = inputs.add(wheel)
+    if extension := check.extension:
+        archive = kept_source(images, compiled.wheel, compiled.source)
+        if archive is None:
+            raise MachineError("The source that was kept beside the wheel is missing or altered.", "wheel-missing")
+        with zipfile.ZipFile(wheel) as opened:
+            files["contents"] = opened.namelist()
+        files |= source_request(job, archive, inputs) | {"probe": extension.probe and inputs.add(extension.probe)}
+    return files
+
+
+def _settings(job: Job) -> dict[str, Any]:
+    check = job.fitted.check
+    own = check.extension.probe_settings if check.extension else {}
+    return {name: getattr(job.session.options, name) for name in check.definition.settings} | own
 
 
 def _promised(job: Job) -> dict[str, str]:
-    combination = job.built.record.combination
+    if job.site.is_foreign:
+        return {}
+    combination = job.site.record.combination
     torch = torch_build(combination, job.session.workspace.facts)
     versions = {
         "python": combination.python,

@@ -3,15 +3,19 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 
 from filelock import FileLock, Timeout
 
+from ..checks.sources import Sources
 from ..engine.client import Engine
+from ..files import SHIPPED
 from ..records.model import Record
 from ..records.scrub import Scrubber
 from ..render.context import Renderer
+from ..render.folders import ignore_local_files
 from ..workspace import Workspace
 from .options import RunOptions
 from .progress import Progress
@@ -21,12 +25,16 @@ from .progress import Progress
 class Session:
     workspace: Workspace
     options: RunOptions
-    engine: Engine
     progress: Progress
     renderer: Renderer
     secrets: dict[str, Path]
     scrub: Scrubber
+    sources: Sources
     history: list[Record] = field(default_factory=list)
+
+    @cached_property
+    def engine(self) -> Engine:
+        return Engine()
 
     @property
     def host_network(self) -> bool:
@@ -45,8 +53,17 @@ class Session:
         # Not in the system's temporary folder, which a snap or a virtual machine's engine cannot see.
         parent = self.workspace.images / ".work"
         parent.mkdir(parents=True, exist_ok=True)
+        ignore_local_files(self.workspace.images)
         with TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as folder:
             yield Path(folder)
+
+    @contextmanager
+    def turn_with(self, id: str) -> Iterator[None]:
+        """Keeps other runs off one combination, and takes in what they have recorded."""
+        ignore_local_files(self.workspace.images)
+        with self.turn(self.workspace.lock_file(id), id):
+            self.history = self.workspace.own_records().records
+            yield
 
     @contextmanager
     def turn(self, lock_file: Path, what: str) -> Iterator[None]:
@@ -60,3 +77,15 @@ class Session:
             yield
         finally:
             lock.release()
+
+
+@contextmanager
+def open_session(workspace: Workspace, options: RunOptions, progress: Progress) -> Iterator[Session]:
+    options.cache.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=options.cache, prefix="secrets-") as private:
+        network, secrets = options.network, options.network.write_secrets(Path(private))
+        local = [workspace.root, options.cache, SHIPPED, Path.home(), Path(gettempdir(), "matrixbuild")]
+        scrub = Scrubber([*local, *filter(None, [network.ca])], network.addresses, network.hosts)
+        sources = Sources(options.cache, Path(private), network, secrets["ca"], options.offline)
+        renderer = Renderer(workspace.template_folders, workspace.facts)
+        yield Session(workspace, options, progress, renderer, secrets, scrub, sources)

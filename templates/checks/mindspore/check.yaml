@@ -9,7 +9,8 @@ prebuilt: true
 releases:
   - package: mindspore
     version: 2.7.2
-    when: {cuda: ">=11.1,<12", python: ">=3.9,<3.13"}
+    # On 11.2 to 11.5 it insists on its 11.1 plugin, which needs an NVRTC that only 11.1 has.
+    when: {cuda: ">=11.1,!=11.2,!=11.3,!=11.4,!=11.5,<12", python: ">=3.9,<3.13"}
     packages: ["numpy<2", setuptools]
   - package: mindspore
     version: 2.0.0
@@ -25,4 +26,4 @@ releases:
     when: {cuda: "==11.1", python: ">=3.7,!=3.8,<3.10"}
     packages: *of-their-time
 
-unsupported: MindSpore's wheels have GPU plugins only for CUDA 11, on Python 3.7 to 3.12.
+unsupported: MindSpore's wheels have GPU plugins only for CUDA 11, on Python 3.7 to 3.12 (to 3.9 on 11.2 to 11.5).

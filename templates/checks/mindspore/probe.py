@@ -34,19 +34,25 @@ def select_gpu(probe: Probe) -> None:
 
 
 def without_gpu(probe: Probe) -> None:
-    ctypes.CDLL(str(TOOLKIT / "lib64/stubs/libcuda.so"), ctypes.RTLD_GLOBAL)
+    stubs = [stub for folder in ("lib64", "lib", "lib/*") for stub in TOOLKIT.glob(f"{folder}/stubs/libcuda.so")]
+    require(stubs, "cuda-library-missing", "the toolkit has no driver stub")
+    ctypes.CDLL(str(stubs[0]), ctypes.RTLD_GLOBAL)
     probe.shown("the toolkit's driver stub stands in for a driver, so nothing ran")
     select_gpu(probe)
 
 
-def add_ones(probe: Probe, where: str) -> None:
+def compare_with_twos(probe: Probe, values: list[float]) -> None:
+    probe.require_close("ones plus ones on the GPU", values, [2.0] * 36, 0)
+
+
+def add_ones(probe: Probe) -> None:
     import numpy
     from mindspore import Tensor, ops
 
     ones = Tensor(numpy.ones(SHAPE, numpy.float32))
     total = ops.add(ones, ones).asnumpy()
     require(total.shape == SHAPE, "wrong-result", f"the sum has the shape {total.shape}")
-    probe.require_close(f"ones plus ones on the {where}", total.flatten().tolist(), [2.0] * 36, 0)
+    compare_with_twos(probe, total.flatten().tolist())
 
 
 def on_gpu(probe: Probe) -> None:
@@ -54,7 +60,7 @@ def on_gpu(probe: Probe) -> None:
     drivers = loaded_libraries("libcuda.so")
     real = drivers and not any("stubs" in path.parts for path in drivers)
     require(real, "gpu-not-exposed", "MindSpore did not load the real driver")
-    add_ones(probe, "GPU")
+    add_ones(probe)
 
 
 if __name__ == "__main__":

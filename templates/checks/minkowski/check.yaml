@@ -27,3 +27,12 @@ build:
     - file: shared-map-pointer.patch
       why: Making a shared_ptr from a unique_ptr is ambiguous between libstdc++ and libcu++.
       when: {cuda: ">=12"}
+    - file: no-unary-function.patch
+      why: Thrust 3 removed unary_function, whose type names the functor never used.
+      when: {cuda: ">=13"}
+    - file: prefetch-location.patch
+      why: cudaMemPrefetchAsync takes a location in place of a device number.
+      when: {cuda: ">=13"}
+    - file: cccl-include.patch
+      why: Thrust moved to include/cccl, where nvcc looks but the host compiler does not.
+      when: {cuda: ">=13"}

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import ctypes
+import importlib.util
 import os
 import re
 import shutil
@@ -9,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from measure import torchvision_release
 from probekit import Probe, main, output, require
 
 
@@ -20,7 +22,19 @@ def require_version(probe: Probe, axis: str, tool: str, measured: str) -> None:
     probe.shown(f"{tool} is {measured}")
 
 
-def check_compilers(probe: Probe) -> None:
+def nvcc_version() -> str:
+    require(shutil.which("nvcc"), "cuda-home-missing", "there is no nvcc")
+    return str(re.findall(r", V([\d.]+)", output("nvcc", "--version"))[0])
+
+
+def show_compilers(probe: Probe) -> None:
+    """A host, or someone else's image, promised nothing: it only has to compile."""
+    compiler = os.environ.get("CXX", "c++").split()
+    probe.shown(f"the host compiler is {output(*compiler, '--version').splitlines()[0]}")
+    probe.shown(f"nvcc is {nvcc_version()}")
+
+
+def check_promises(probe: Probe) -> None:
     require_version(probe, "python", "python", output("python", "--version").split()[1])
     same_pip = output("pip", "--version") == output("python", "-m", "pip", "--version")
     require(same_pip, "version-mismatch", "the pip on PATH belongs to another Python")
@@ -33,9 +47,8 @@ def check_compilers(probe: Probe) -> None:
     require(os.environ.get("CUDA_HOME"), "cuda-home-missing", "CUDA_HOME is not set")
     folders = [*os.get_exec_path(), os.environ["CUDA_HOME"] + "/bin"]
     found = sorted({str(Path(folder, "nvcc").resolve()) for folder in folders if Path(folder, "nvcc").exists()})
-    require(found, "cuda-home-missing", "there is no nvcc")
-    require(len(found) == 1, "multiple-nvcc", f"there is more than one nvcc: {', '.join(found)}")
-    require_version(probe, "cuda", "the only nvcc", re.findall(r", V([\d.]+)", output("nvcc", "--version"))[0])
+    require(len(found) <= 1, "multiple-nvcc", f"there is more than one nvcc: {', '.join(found)}")
+    require_version(probe, "cuda", "the only nvcc", nvcc_version())
     require(shutil.which("ninja"), "ninja-missing", "ninja is not on PATH")
     require(not driver_loads(), "driver-in-image", "the image holds libcuda.so.1")
 
@@ -55,11 +68,18 @@ def check_torch(probe: Probe) -> None:
     require(torch.version.cuda, "torch-cpu-only", f"torch {torch.__version__} was built without CUDA")
     require_version(probe, "torch_cuda", "torch's CUDA", torch.version.cuda)
     probe.shown(f"torch's cuDNN is {torch.backends.cudnn.version()}")
-    probe.shown(f"torch's NCCL is {'.'.join(map(str, torch.cuda.nccl.version()))}")
+    if probe.expected:
+        probe.shown(f"torch's NCCL is {'.'.join(map(str, torch.cuda.nccl.version()))}")
 
+
+def wants_torchvision(probe: Probe) -> bool:
+    return bool(probe.expected or importlib.util.find_spec("torchvision"))
+
+
+def check_torchvision(probe: Probe) -> None:
     import torchvision
 
-    require_version(probe, "torchvision", "torchvision", torchvision.__version__)
+    require_version(probe, "torchvision", "torchvision", torchvision_release(torchvision.__version__))
     require(torchvision.version.cuda, "torchvision-mismatch", "torchvision was built without CUDA")
     check_torchvision_operator(probe, "cpu")
 
@@ -87,9 +107,18 @@ def compile_kernel(probe: Probe) -> ctypes.CDLL:
     return library
 
 
+def compare_with_formula(probe: Probe, values: list[float]) -> None:
+    probe.require_close("the kernel on the GPU", values, [2.0 * index + 1 for index in range(1000)], 0)
+
+
 def without_gpu(probe: Probe) -> None:
-    check_compilers(probe)
+    if probe.expected:
+        check_promises(probe)
+    else:
+        show_compilers(probe)
     check_torch(probe)
+    if wants_torchvision(probe):
+        check_torchvision(probe)
     compile_kernel(probe)
 
 
@@ -104,8 +133,9 @@ def on_gpu(probe: Probe) -> None:
     error = saxpy(len(x), 2.0, x.data_ptr(), y.data_ptr())
     if error:
         raise RuntimeError(f"CUDA error: {error.decode()}")
-    probe.require_close("the kernel on the GPU", y.tolist(), [2.0 * index + 1 for index in range(1000)], 0)
-    check_torchvision_operator(probe, "cuda")
+    compare_with_formula(probe, y.tolist())
+    if wants_torchvision(probe):
+        check_torchvision_operator(probe, "cuda")
 
 
 if __name__ == "__main__":

@@ -52,20 +52,12 @@ quirks:
     source: "github.com/NVIDIA/MinkowskiEngine, README.md"
   minkowski-cuda-12:
     check: minkowski
-    when: {cuda: ">=12,<13"}
+    when: {cuda: ">=12"}
     verdict: warning
     cause: thrust-cuda12
-    message: MinkowskiEngine 0.5.4 as released does not compile on CUDA 12. It needs patches.
+    message: MinkowskiEngine 0.5.4 as released does not compile on CUDA 12 or 13. It needs patches.
     fix: Build it with matrixbuild, which applies them, or use CUDA 11.
     source: "github.com/NVIDIA/MinkowskiEngine/issues/543"
-  minkowski-cuda-13:
-    check: minkowski
-    when: {cuda: ">=13"}
-    verdict: incompatible
-    cause: thrust-cuda12
-    message: MinkowskiEngine 0.5.4 uses calls that CUDA 13 removed, and matrixbuild's patches do not cover them.
-    fix: Use CUDA 11 or 12.
-    source: "github.com/NVIDIA/MinkowskiEngine/issues/632"
 
 # Checks that refuse a torch built for another CUDA minor. DeepSpeed's list of minors that mix has no 13.x.
 exact_cuda_checks:

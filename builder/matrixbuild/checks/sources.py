@@ -1,0 +1,84 @@
+"""Gets a check's source as one archive: from an index, a folder or a git repository."""
+
+import os
+import re
+import subprocess
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ..errors import MachineError
+from ..files import digest, file_digest
+from ..network import Network
+from ..records.model import Source
+from .catalogue import FittedCheck
+from .folders import pack
+from .index import fetch_source
+
+GIT_TIMEOUT_SECONDS = 3600
+
+
+@dataclass
+class Sources:
+    cache: Path
+    scratch: Path
+    network: Network
+    ca: Path
+    offline: bool = False
+    # A folder or a branch is read once, so that every combination of a run gets the same source.
+    _read: dict[str, Path] = field(default_factory=dict)
+
+    def fetch(self, fitted: FittedCheck) -> tuple[Path, Source]:
+        name, release, extension = fitted.check.name, fitted.release, fitted.check.extension
+        assert release
+        if not extension or extension.pypi:
+            archive = fetch_source(release, self.cache, self.network, self.ca, self.offline)
+        elif name in self._read:
+            archive = self._read[name]
+        elif extension.git:
+            archive = self._read[name] = self._clone(name, extension.git, extension.ref)
+        else:
+            archive = self._read[name] = pack(fitted.check.source_files, name, self.scratch / f"{name}.tar")
+        commit = archive.stem if extension and extension.git else None
+        return archive, Source(release.package, release.version, file_digest(archive), commit)
+
+    def _clone(self, name: str, url: str, ref: str) -> Path:
+        """The archive is named for its commit."""
+        folder = self.cache / "sources" / f"{name}-{digest([url, ref])[:16]}"
+        kept = max(folder.glob("*.tar"), key=lambda path: path.stat().st_mtime, default=None)
+        if kept and (self.offline or re.fullmatch("[0-9a-f]{40}", ref)):
+            return kept
+        if self.offline:
+            raise MachineError(f"The cache lacks the source of {name}.", "not-fetched")
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=folder) as scratch:
+            clone = Path(scratch, name)
+            clone.mkdir()
+            self._git(clone, "init")
+            self._git(clone, "remote", "add", "--", "origin", url)
+            self._git(clone, "fetch", "--depth=1", "--", "origin", ref)
+            self._git(clone, "checkout", "FETCH_HEAD")
+            self._git(clone, "submodule", "update", "--init", "--recursive", "--depth=1")
+            tracked = self._git(clone, "ls-files", "-z", "--recurse-submodules").split("\0")[:-1]
+            archive = pack({each: clone / each for each in tracked}, name, Path(scratch, "source"), keep_links=True)
+            return archive.replace(folder / f"{self._git(clone, 'rev-parse', 'HEAD').strip()}.tar")
+
+    def _git(self, folder: Path, *arguments: str) -> str:
+        # Inside a git hook, GIT_DIR and its kin would aim these commands at the user's own repository.
+        inherited = {key: value for key, value in os.environ.items() if not re.match("GIT_(DIR|WORK_TREE|INDEX)", key)}
+        variables = {**inherited, **self.network.variables(), "GIT_SSL_CAINFO": str(self.ca)}
+        try:
+            done = subprocess.run(
+                ["git", *arguments],
+                cwd=folder,
+                env=variables | {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"},
+                capture_output=True,
+                timeout=GIT_TIMEOUT_SECONDS,
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise MachineError(f"A git source needs git, and it did not run: {error}", "source-missing") from error
+        if done.returncode:
+            said = " ".join(os.fsdecode(done.stderr).split())
+            cause = "network" if re.search("Could not resolve|Failed to connect|timed out", said) else "source-missing"
+            raise MachineError(f"git {arguments[0]} failed: {said}", cause)
+        return os.fsdecode(done.stdout)

@@ -1,0 +1,58 @@
+"""Runs a task in a .sif file, read-only and as the calling user."""
+
+import csv
+import io
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ..errors import MachineError
+from .host import supervise
+from .process import LineSink, stream
+from .task import PYTHON_SETTINGS, Exit, Place, Task
+
+
+def apptainer_program() -> str:
+    if program := shutil.which("apptainer"):
+        return program
+    raise MachineError("A .sif file needs Apptainer. Load its module, or install it from conda-forge.")
+
+
+@dataclass(frozen=True)
+class Apptainer(Place):
+    root: Path  # A .sif file, or the folder that it was unpacked into.
+
+    def run(self, task: Task, on_line: LineSink) -> Exit:
+        mounts = [_mount(target, path, "ro") for target, path in task.readable.items()]
+        mounts += [_mount(target, path) for target, path in task.writable.items()]
+        own = {**PYTHON_SETTINGS, **task.environment, "TMPDIR": "/tmp"}
+        variables = {f"APPTAINERENV_{name}": value for name, value in own.items()}
+        with TemporaryDirectory(prefix="matrixbuild-", ignore_cleanup_errors=True) as scratch:
+            # Without --workdir, /tmp would be a few megabytes of memory.
+            flags = ["--containall", "--no-eval", f"--workdir={scratch}", "--pwd=/tmp", *["--nv"] * task.gpu]
+            command = [apptainer_program(), "--quiet", "exec", *flags, *mounts, str(self.root), *task.command]
+            return supervise(command, variables, scratch, task.timeout_seconds, on_line)
+
+
+def _mount(target: str, path: Path, *flags: str) -> str:
+    row = io.StringIO()
+    csv.writer(row, lineterminator="").writerow(["type=bind", f"src={path.resolve()}", f"dst={target}", *flags])
+    return f"--mount={row.getvalue()}"
+
+
+@contextmanager
+def open_sif(file: Path, cache: Path, notice: Callable[[str], None]) -> Iterator[Apptainer]:
+    mounted = Apptainer(file.resolve())
+    if mounted.run(Task(["sh", "-c", ":"]), lambda _: None).code == 0:
+        yield mounted
+        return
+    notice(f"Apptainer cannot mount {file.name} here, so it is unpacked for this run.")
+    with TemporaryDirectory(dir=cache, prefix="sif-", ignore_cleanup_errors=True) as folder:
+        unpacked, lines = Apptainer(Path(folder, "root").resolve()), list[str]()
+        unpack = [apptainer_program(), "--quiet", "build", "--sandbox", str(unpacked.root), str(mounted.root)]
+        if stream(unpack, lines.append, {}) or unpacked.run(Task(["sh", "-c", ":"]), lines.append).code:
+            raise MachineError(f"Apptainer cannot run {file}: {' '.join(lines[-3:])}")
+        yield unpacked

@@ -1,0 +1,109 @@
+"""What matrixbuild has left on an engine, told apart from everything else there."""
+
+import re
+import socket
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from typing import Any
+
+import psutil
+from docker.errors import APIError
+
+from .bootstrap import root_reference
+from .client import LABEL, Engine, engine_faults
+
+PID_LABEL, OWNER_LABEL = "matrixbuild.pid", "matrixbuild.owner"
+_OWN_TAG = re.compile(r"matrixbuild(?:-portable|-custom)?:(?P<id>.+?)(?:-full)?|matrixbuild-check:[0-9a-f]{24}")
+_OWN_STEP = re.compile(
+    r"sh /setup/(install|tools|gcc|cudnn|cuda-\w+)\.sh|install -d -m 1777 /home/user /workspace$"
+    r"|ln -s /opt/conda/lib/libtorch_python\.so|--python /opt/conda/bin/python /wheels/\*\.whl$"
+)
+
+
+def owner(pid: int) -> str:
+    """Tells a process from a later one with its number, and from one on another machine."""
+    process = psutil.Process(pid)
+    return f"{socket.gethostname()} {round(process.create_time() - psutil.boot_time())}"
+
+
+def orphaned_containers(engine: Engine) -> list[str]:
+    """Those of runs on this machine that were killed outright."""
+    with engine_faults():
+        containers = engine.client.api.containers(all=True, filters={"label": OWNER_LABEL})
+    return [each["Id"] for each in containers if _is_orphan(each["Labels"])]
+
+
+def _is_orphan(labels: dict[str, str]) -> bool:
+    if labels[OWNER_LABEL].rpartition(" ")[0] != socket.gethostname():
+        return False
+    try:
+        pid = int(labels[PID_LABEL])
+        return owner(pid) != labels[OWNER_LABEL] or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def remove_containers(engine: Engine, ids: Collection[str]) -> None:
+    with engine_faults():
+        for id in ids:
+            with suppress(APIError):  # Another run may be removing it too.
+                engine.client.api.remove_container(id, force=True)
+
+
+def own_images(engine: Engine, wanted: Callable[[str], bool], recorded: Collection[str | None]) -> list[str]:
+    """Tags, and the ids of untagged images. The label proves nothing alone: a user's FROM inherits it."""
+    with engine_faults():
+        listed = engine.client.api.images(filters={"label": LABEL})
+    found = []
+    for entry in listed:
+        id, tags = entry["Labels"][LABEL], [tag for tag in entry.get("RepoTags") or () if tag != "<none>:<none>"]
+        if not wanted(id):
+            continue
+        found += [tag for tag in tags if (own := _OWN_TAG.fullmatch(tag)) and own["id"] in (id, None)]
+        if not tags and not entry.get("RepoDigests") and (image := engine.image(entry["Id"])):
+            found += [image.id] * (image.content in recorded)
+    return found
+
+
+def bootstrapped_roots(engine: Engine) -> list[str]:
+    repository = root_reference("").rstrip(":")
+    with engine_faults():
+        listed = engine.client.api.images(repository)
+    return [tag for entry in listed for tag in entry["RepoTags"] if tag.startswith(root_reference(""))]
+
+
+def remove_image(engine: Engine, reference: str) -> str | None:
+    """Never by force. Returns why not, if a container or another image still needs it."""
+    with engine_faults():
+        try:
+            engine.client.api.remove_image(reference)
+        except APIError as error:
+            return str(error.explanation)
+    return None
+
+
+def prune_layers(engine: Engine, downloads_too: bool) -> int:
+    """BuildKit's copies of matrixbuild's steps that no image uses. Returns the bytes freed."""
+    freed = 0
+    with engine_faults():
+        records = {each["ID"]: each for each in engine.client.api.df().get("BuildCache") or ()}
+        # A layer can go only after those that lie on it.
+        for record in sorted(records.values(), key=lambda each: -len(_ancestry(each, records))):
+            is_wanted = record["Type"] == "regular" or downloads_too
+            if is_wanted and not record["InUse"] and not record["Shared"] and _is_own(record, records):
+                only_this: Any = {"id": record["ID"]}
+                answer = engine.client.api.prune_builds(filters=only_this, all=True)
+                freed += answer.get("SpaceReclaimed") or 0
+    return freed
+
+
+def _ancestry(record: dict[str, Any], records: dict[str, Any]) -> list[dict[str, Any]]:
+    parent = records.get(record.get("Parent") or next(iter(record.get("Parents") or record.get(" Parents") or ()), ""))
+    return [parent, *_ancestry(parent, records)] if parent else []
+
+
+def _is_own(record: dict[str, Any], records: dict[str, Any]) -> bool:
+    # WORKDIR's empty layer, and the note that an image was a base, have no command to go by.
+    if record["Size"] == 0 and not record["Description"].startswith("mount / from exec"):
+        return any(_OWN_STEP.search(each["Description"]) for each in _ancestry(record, records))
+    return bool(_OWN_STEP.search(record["Description"]))

@@ -1,0 +1,98 @@
+"""Takes one image or host through its checks."""
+
+from dataclasses import dataclass, field, replace
+
+from ..checks.catalogue import BUILD, Check
+from ..compat.resolve import default_arch
+from ..errors import MachineError
+from ..records.model import PASSES, Gpu, Record
+from ..records.status import Row
+from .compile import compile_wheel, earlier_compile
+from .gpu import find_gpu
+from .job import Job
+from .probe import probe, record_unsupported
+from .session import Session
+from .site import Site
+
+
+@dataclass
+class Outcome:
+    rows: list[Row] = field(default_factory=list)
+    good_images: list[str] = field(default_factory=list)
+    gpu: Gpu | None = None
+    needs_host_network: bool = False
+
+    @property
+    def exit_code(self) -> int:
+        statuses = {row.status for row in self.rows}
+        return 3 if "error" in statuses else 1 if "failed" in statuses else 0
+
+
+class Checker:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        known = session.workspace.checks
+        asked = {(known[name].leader or known[name]).name for name in session.options.checks}
+        self._checks = [check for name, check in known.items() if name in asked]
+        self._looked_for_gpu = False
+        self.outcome = Outcome()
+
+    def check(self, site: Site | Record, installed: dict[str, Record]) -> list[Row]:
+        """Takes the build's record where there is no image. `installed`: the passes whose wheels a full image holds."""
+        checks = [each for each in self._checks if not installed or each.name in installed or not each.definition.build]
+        if isinstance(site, Record):
+            rows = [Row(site.id, BUILD, site), *(Row(site.id, check.name, blocker=site) for check in checks)]
+        else:
+            rows, blocker = [], None
+            for check in checks:
+                records = [] if blocker else self._one_check(site, check, installed.get(check.name))
+                rows += [Row(each.id, each.check, each) for each in records]
+                if blocker:
+                    rows.append(Row(site.record.id, check.name, blocker=blocker))
+                elif check.definition.gate and records[0].status == "failed":
+                    blocker = records[0]
+            applicable = [row for row in rows if row.status != "unsupported"]
+            if applicable and all(row.status in PASSES for row in applicable):
+                self.outcome.good_images.append(site.name)
+        self.outcome.rows += rows
+        return rows
+
+    def _one_check(self, site: Site, check: Check, compiled: Record | None) -> list[Record]:
+        """The check's own verdict, then those of the steps that only a GPU allows."""
+        options, gpu = self._session.options, self._gpu(site)
+        job = self._job(site, check, gpu)
+        if job.fitted.unsupported:
+            return [record_unsupported(job)]
+        if check.definition.build and not compiled:
+            compiled = earlier_compile(job) if options.probe_only else compile_wheel(job)
+            if compiled.status != "built":
+                return [compiled]
+        if compiled:
+            job = replace(job, archs=tuple(compiled.archs))
+        record = probe(job, compiled, None)
+        if not gpu or record.status != "compiled" or check.definition.gpu == "never":
+            return [record]
+        record = probe(job, compiled, gpu)
+        records = [record]
+        # A kernel that crashed is just what the sanitizer explains.
+        if options.sanitize and record.status in ("verified", "failed"):
+            records.append(probe(replace(job, sanitize=True), compiled, gpu))
+        if record.status == "verified":
+            followers = [each for each in self._session.workspace.checks.values() if each.leader is check]
+            jobs = [replace(self._job(site, each, gpu), archs=job.archs) for each in followers]
+            records += [probe(each, compiled, gpu) for each in jobs]
+        return records
+
+    def _job(self, site: Site, check: Check, gpu: Gpu | None) -> Job:
+        session, combination = self._session, site.record.combination
+        fitted = check.fit(site.record.versions, dict(combination.pins).get(check.name), session.options.pristine)
+        default = default_arch(combination.cuda, combination.torch, gpu.arch if gpu else None, session.workspace.facts)
+        archs = tuple(sorted(session.options.archs)) or (default,)
+        return Job(session, site, fitted, archs if check.compiles_cuda else ())
+
+    def _gpu(self, site: Site) -> Gpu | None:
+        if not self._looked_for_gpu:
+            self.outcome.gpu, self._looked_for_gpu = find_gpu(self._session, site), True
+            if self.outcome.gpu is None and self._session.options.require_gpu:
+                raise MachineError("No GPU can be used, and --require-gpu asks for one.", "gpu-not-exposed")
+        return self.outcome.gpu

@@ -1,0 +1,4 @@
+description: On a GPU, DeepSpeed compiles fused_adam just in time, as it does after a plain `pip install`.
+order: 31
+follows: deepspeed
+timeout_minutes: 45
