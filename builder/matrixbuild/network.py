@@ -55,7 +55,7 @@ class Network:
 
     @property
     def uses_loopback(self) -> bool:
-        return any(_is_loopback(urlsplit(address).hostname or "") for address in self.addresses)
+        return any(is_loopback(urlsplit(address).hostname or "") for address in self.addresses)
 
     def mirrored(self, image: str) -> str:
         """The name of a Docker Hub image in the registry mirror."""
@@ -91,7 +91,7 @@ class Network:
         return secrets
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:

@@ -11,6 +11,7 @@ from .matrix.values import APT_PACKAGE, NAME, RANGE
 Number = Annotated[str, Meta(pattern=r"^[0-9]+(\.[0-9]+){0,2}\Z")]
 Arch = Annotated[str, Meta(pattern=r"^[0-9]+\.[0-9][af]?(\+PTX)?\Z")]
 Variant = Annotated[str, Meta(pattern=r"^cu[0-9]{2,3}\Z")]
+Digest = Annotated[str, Meta(pattern=r"^sha256:[0-9a-f]{64}\Z")]
 Word = Annotated[str, Meta(pattern=rf"^{NAME}\Z")]
 Specifier = Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9._<>=!,*-]*\Z")]
 Range = Annotated[str, Meta(pattern=rf"^{RANGE}\Z")]

@@ -58,7 +58,7 @@ start_private_engine() {
 fetch_buildx() {
     say "Fetching buildx into .venv."
     pip_install py-rattler
-    if python "$root/scripts/lib/fetch_buildx.py" "$venv/buildx"; then
+    if python "$root/scripts/lib/fetch_conda.py" docker-buildx "$venv/buildx"; then
         ln -sf ../buildx/bin/docker-buildx "$venv/bin/"
     elif command -v mmdebstrap >/dev/null &&
         mmdebstrap --quiet --variant=extract --include=docker-buildx trixie "$venv/buildx-debian" >&2; then

@@ -4,6 +4,7 @@ import json
 import os
 import textwrap
 import uuid
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from matrixbuild.records.model import Gpu
 from matrixbuild.render.context import Renderer
 from matrixbuild.run import checker
 from matrixbuild.workspace import Workspace
-from support import images, mirror
+from support import images, mirror, registries
 
 os.environ["TESTCONTAINERS_RYUK_DISABLED"] = "true"  # Its image would need a registry.
 
@@ -51,6 +52,20 @@ def index(tmp_path_factory):
     with mirror.serve(folder) as server:
         server.demo_sha256, server.folder = sha256, folder
         yield server
+
+
+@pytest.fixture(scope="session")
+def guarded_registry(tiny_base):
+    with registries.serve(tiny_base, password=registries.PASSWORD) as running:
+        yield running
+
+
+@pytest.fixture
+def repository(guarded_registry, monkeypatch):
+    """A new one, in a registry that asks for a password, and that password."""
+    monkeypatch.setenv("MATRIXBUILD_REGISTRY_USER", registries.USER)
+    monkeypatch.setenv("MATRIXBUILD_REGISTRY_PASSWORD", registries.PASSWORD)
+    return f"{guarded_registry.host}/test/{uuid.uuid4().hex}"
 
 
 @dataclass
@@ -101,12 +116,22 @@ class Project:
         new = [record for name, record in self.records().items() if name not in before]
         return result, {f"{record['check']} {record['phase']}" for record in new}
 
-    def on_gpu(self, *more):
-        """As `redone`, but told that there is a GPU, so that the GPU half of these toy probes runs."""
+    def forget_images(self, engine):
+        for image in engine.client.api.images(filters={"label": "matrixbuild.id"}):
+            if f"-py{self.python}-" in image["Labels"]["matrixbuild.id"]:
+                engine.client.api.remove_image(image["Id"], force=True)
+
+    @contextmanager
+    def pretended_gpu(self):
+        """The run is told that there is a GPU, so that the GPU half of these toy probes runs."""
         real_run = Container.run
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(checker, "find_gpu", lambda *_: Gpu(name="pretended", arch="7.5", driver="550"))
             patch.setattr(Container, "run", lambda own, task, sink: real_run(own, replace(task, gpu=False), sink))
+            yield
+
+    def on_gpu(self, *more):
+        with self.pretended_gpu():
             return self.redone(*more)
 
 
@@ -132,6 +157,4 @@ def project(cli, tmp_path, tiny_base, index, engine):
     )
     made.probe("demo", "import demo, helper; p.require_close('answer', [demo.ANSWER], [42], 0)")
     yield made
-    for id in {record["id"] for record in made.records().values()}:
-        for image in engine.client.images.list(filters={"label": f"matrixbuild.id={id}"}):
-            engine.client.api.remove_image(image.id, force=True)
+    made.forget_images(engine)

@@ -1,13 +1,10 @@
 import io
-import socket
 import tarfile
 
 import pytest
-import requests
-from tenacity import retry, stop_after_delay, wait_fixed
-from testcontainers.core.container import DockerContainer
 
 from matrixbuild.engine import registry
+from support import registries
 
 # No real image has this patch release, so tagging it can hide nobody's.
 TAG = "nvidia/cuda:11.8.9-cudnn8-devel-ubuntu22.04"
@@ -15,14 +12,8 @@ TAG = "nvidia/cuda:11.8.9-cudnn8-devel-ubuntu22.04"
 
 @pytest.fixture(scope="module")
 def registry_host(tiny_base):
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        host = f"127.0.0.1:{free.getsockname()[1]}"
-    settings = f"{{version: 0.1, storage: {{inmemory: {{}}}}, http: {{addr: '{host}'}}}}"
-    container = DockerContainer(tiny_base).with_kwargs(network_mode="host").with_env("SETTINGS", settings)
-    with container.with_command(["sh", "-c", 'echo "$SETTINGS" >/r.yml && exec docker-registry serve /r.yml']):
-        retry(stop=stop_after_delay(60), wait=wait_fixed(0.1))(requests.get)(f"http://{host}/v2/")
-        yield host
+    with registries.serve(tiny_base) as running:
+        yield running.host
 
 
 def use_patch_release(project):

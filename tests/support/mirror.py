@@ -91,16 +91,18 @@ def add_source(index, name, version, code):
     return hashlib.sha256((folder / f"{top}.tar.gz").read_bytes()).hexdigest()
 
 
-def add_conda_package(channel, name):
-    meta = {"name": name, "version": "1.0", "build": "0", "build_number": 0, "depends": [], "subdir": "noarch"}
+def add_conda_package(channel, name, version="1.0"):
+    meta = {"name": name, "version": version, "build": "0", "build_number": 0, "depends": [], "subdir": "noarch"}
     meta["noarch"] = "generic"
-    for subdir in ("noarch", "linux-64", "linux-aarch64"):
+    listing = _project(channel, "noarch") / "repodata.json"
+    earlier = json.loads(listing.read_text())["packages"] if listing.exists() else {}
+    for subdir in ("linux-64", "linux-aarch64"):
         (_project(channel, subdir) / "repodata.json").write_text(json.dumps({"packages": {}}))
-    archive = channel / "noarch" / f"{name}-1.0-0.tar.bz2"
+    archive = channel / "noarch" / f"{name}-{version}-0.tar.bz2"
     _tar(archive, {"info/index.json": json.dumps(meta), "info/files": f"{name}.txt\n", f"{name}.txt": "conda"}, "w:bz2")
     data = archive.read_bytes()
     meta |= {"sha256": hashlib.sha256(data).hexdigest(), "md5": hashlib.md5(data).hexdigest(), "size": len(data)}
-    (channel / "noarch" / "repodata.json").write_text(json.dumps({"packages": {archive.name: meta}}))
+    listing.write_text(json.dumps({"packages": earlier | {archive.name: meta}}))
 
 
 def add_deb(archive, name):

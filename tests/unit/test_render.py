@@ -70,3 +70,10 @@ def test_a_template_beside_the_matrix_overrides_the_shipped_one(cli, tmp_path):
     template.write_text("\n{% if %}")
     result = cli("render")
     assert result.code == 2 and "extras.j2:2: " in result.err
+
+
+@pytest.mark.parametrize(("gcc", "linked"), [("9.4", False), ("12", False), ("13", True), ("14", True)])
+def test_a_gcc_newer_than_the_bases_brings_its_own_runtime(cli, tmp_path, gcc, linked):
+    cli("render", "--python", "3.12", "--gcc", gcc, "--cuda", "12.8", "--torch", "2.8.0")
+    (dockerfile,) = tmp_path.glob("images/*/Dockerfile.portable")
+    assert ("/opt/gcc/lib/libstdc++.so.6" in dockerfile.read_text()) == linked

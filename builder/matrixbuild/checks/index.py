@@ -1,6 +1,5 @@
 """Package indexes, as seen from the host: source distributions, and the newest torch."""
 
-import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -22,25 +21,13 @@ from ..errors import MachineError
 from ..files import file_digest
 from ..network import Network
 from ..retry import retrying
+from ..web import WebSession
 from .catalogue import Release
 
 TORCH_INDEX = "https://download.pytorch.org/whl"
 TIMEOUT_SECONDS = 120
 
 Answer = TypeVar("Answer")
-
-
-class _Session(requests.Session):
-    def __init__(self, network: Network, ca: Path) -> None:
-        super().__init__()
-        self._network, self._ca = network, ca
-
-    def send(self, request: requests.PreparedRequest, **settings: object) -> requests.Response:
-        # Set here because requests lets the environment override a session's own settings.
-        proxy, url = self._network.proxy, request.url or ""
-        direct = not proxy or requests.utils.should_bypass_proxies(url, self._network.no_proxy)
-        settings.update(verify=os.fspath(self._ca), proxies={} if direct else {"all": proxy})
-        return super().send(request, **settings)  # type: ignore[arg-type]
 
 
 def fetch_source(release: Release, cache: Path, network: Network, ca: Path, offline: bool = False) -> Path:
@@ -87,7 +74,7 @@ def newest_torch(python: str, variant: str | None, network: Network, ca: Path) -
 
 def _ask(endpoint: str, network: Network, ca: Path, question: Callable[[PyPISimple], Answer]) -> Answer:
     try:
-        with PyPISimple(endpoint, session=_Session(network, ca)) as index:
+        with PyPISimple(endpoint, session=WebSession(network, ca)) as index:
             return retrying(lambda error: isinstance(error, requests.RequestException))(question, index)
     except DigestMismatchError as error:
         raise MachineError(f"A download does not have its pinned hash: {error}", "hash-mismatch") from error

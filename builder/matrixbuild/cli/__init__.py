@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 import click
 
 from ..errors import MachineError, MatrixbuildError
-from . import advice, clean, planning, results, run, starting, trouble, verify
+from . import advice, clean, planning, publishing, pull, results, run, starting, trouble, verify
 
 INTERRUPTED = 130
 
@@ -28,6 +28,12 @@ class _RunByDefault(click.Group):
         planning.plan,
         planning.render,
         results.results,
+        results.report,
+        results.diff,
+        results.wheels,
+        publishing.merge,
+        publishing.publish,
+        pull.pull,
         verify.verify,
         verify.fetch,
         clean.clean,

@@ -43,6 +43,8 @@ archs = click.option("--arch", "archs", multiple=True, metavar="ARCH", help="A G
 cache = click.option(
     "--cache", type=PATH, envvar="MATRIXBUILD_CACHE", help="Where sources and the checks' packages are kept."
 )
+shard = click.option("--shard", metavar="I/N", help="Only the I-th of N even parts, counted from 1.")
+staging = click.option("--staging", metavar="REPO", help="The repository where machines hand over images and records.")
 versions = together(
     *(click.option(f"--{axis}", metavar="VERSION") for axis in ("python", "gcc", "cuda", "torch", "torchvision")),
     click.option("--torch-cuda", metavar="VERSION", help="The CUDA that torch was built for, like cu118."),
@@ -67,6 +69,10 @@ network = together(
     _setting("no-proxy", "Hosts that bypass the proxy.", "no_proxy", "NO_PROXY", metavar="HOSTS"),
     _setting("ca", "Extra CA certificates.", "SSL_CERT_FILE", type=PATH, metavar="FILE"),
 )
+
+
+def registry(help: str, required: bool = False) -> Decorator:
+    return click.option("--registry", metavar="REPO", envvar="MATRIXBUILD_REGISTRY", required=required, help=help)
 
 
 def require_image_name(option: str, image: str) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from ..errors import InputError
 from . import options
 
 
@@ -15,16 +16,21 @@ from . import options
 @options.checks
 @options.archs
 @click.option("--base", type=click.Choice(["auto", "nvidia", "portable"]), help="Whose base image to show.")
+@options.shard
+@click.option("--github", is_flag=True, help="Print a job matrix for GitHub Actions: one --shard for each job.")
 @options.as_json
-def plan(as_json: bool, **given: Any) -> None:
+def plan(github: bool, as_json: bool, **given: Any) -> None:
     """List what would be built, and why the rest would not."""
     from .selection import selection
 
+    if github:
+        click.echo(_github_matrix(given))
+        return
     planned = selection(given).planned
     if as_json:
         options.print_json({"combinations": [each.as_json() for each in planned]})
         return
-    width = max(len(each.combination.id) for each in planned)
+    width = max((len(each.combination.id) for each in planned), default=0)
     lines = []
     for each in planned:
         name = f"  ({each.combination.name})" if each.combination.name else ""
@@ -37,6 +43,25 @@ def plan(as_json: bool, **given: Any) -> None:
         ]
     click.echo("\n".join(lines))
     options.warn([f"{sum(not each.excluded for each in planned)} of {len(planned)} planned. Only a run proves them."])
+
+
+def _github_matrix(given: dict[str, Any]) -> str:
+    """On one line, as a step's output must be."""
+    import json
+
+    from ..matrix.shards import GITHUB_JOB_LIMIT
+    from .selection import buildable, in_shards, selection
+
+    if given["shard"]:
+        raise InputError("--github makes the shards itself, so --shard does not apply.")
+    chosen = selection(given)
+    buildable(chosen, try_anyway=False)
+    count = min(GITHUB_JOB_LIMIT, sum(not each.excluded_by_matrix for each in chosen.planned))
+    jobs = []
+    for number, shard in enumerate(in_shards(chosen.planned, count), 1):
+        if ids := [each.combination.id for each in shard if not each.excluded]:
+            jobs.append({"shard": f"{number}/{count}", "name": ids[0] + f" and {len(ids) - 1} more" * (len(ids) > 1)})
+    return json.dumps({"include": jobs})
 
 
 @click.command()

@@ -1,30 +1,140 @@
-"""The `results` command."""
+"""The commands that read the records: `results`, `report`, `diff` and `wheels`."""
 
-from typing import Any
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..errors import InputError, MatrixbuildError
 from . import options
+
+if TYPE_CHECKING:
+    from ..matrix.model import Combination
+    from ..records.model import Record
+    from ..records.status import Row
+    from ..workspace import Workspace
+
+recorded = options.together(options.workspace, options.selectors, options.checks)
+
+
+class _Recorded:
+    """The records and rows that a command's selectors leave."""
+
+    def __init__(self, given: dict[str, Any]) -> None:
+        from ..report.results import with_recorded
+        from .selection import narrow, open_workspace, read_checks
+
+        self.workspace: Workspace = open_workspace(given)
+        matrix, self._checks = self.workspace.matrix, read_checks(self.workspace, given["checks"])
+        loaded = self.workspace.own_records()
+        options.warn(loaded.problems)
+        every = with_recorded(self.workspace, matrix, loaded.records)
+        self.combinations: list[Combination] = narrow(self.workspace, every, given)
+        ids = {each.id for each in self.combinations}
+        self.records: list[Record] = [record for record in loaded.records if record.id in ids]
+
+    def wants(self, check: str) -> bool:
+        return not self._checks or check in self._checks
+
+    def rows(self) -> list["Row"]:
+        from ..report.results import current_rows
+
+        asked = self._checks or self.workspace.matrix.checks
+        return [
+            row for row in current_rows(self.workspace, asked, self.combinations, self.records) if self.wants(row.check)
+        ]
 
 
 @click.command()
-@options.workspace
-@options.selectors
-@options.checks
+@recorded
 @options.as_json
 def results(as_json: bool, **given: Any) -> None:
     """Show what the records prove."""
-    from ..report.results import current_rows, row_json, with_recorded
-    from .selection import narrow, open_workspace, read_checks
+    from ..report.results import row_json
     from .tables import print_results
 
-    workspace = open_workspace(given)
-    matrix, checks, loaded = (workspace.matrix, read_checks(workspace, given["checks"]), workspace.own_records())
-    options.warn(loaded.problems)
-    combinations = narrow(workspace, with_recorded(workspace, matrix, loaded.records), given)
-    rows = current_rows(workspace, checks or matrix.checks, combinations, loaded.records)
-    rows = [row for row in rows if not checks or row.check in checks]
+    found = _Recorded(given)
     if as_json:
-        options.print_json({"results": [row_json(row) for row in rows]})
+        options.print_json({"results": [row_json(row) for row in found.rows()]})
     else:
-        print_results(rows, workspace.images)
+        print_results(found.rows(), found.workspace.images)
+
+
+@click.command()
+@recorded
+@click.option("--out", type=options.PATH, default="report", show_default=True, help="The folder to write.")
+@options.registry("Take pull commands from this repository's catalogue.")
+@options.network
+@options.as_json
+def report(out: Path, registry: str | None, as_json: bool, **given: Any) -> None:
+    """Write the results as a web page, Markdown and a badge."""
+    from ..compat.plan import with_torchvision
+    from ..report.site import write_report
+
+    found, pulls = _Recorded(given), {}
+    if registry:
+        from ..publish.catalogue import read_catalogue
+        from .publishing import repositories
+
+        with repositories(given, registry) as (repository,):
+            pulls = {each.content: f"{repository.address}@{each.digest}" for each in read_catalogue(repository)}
+    paths = write_report(out, found.rows(), with_torchvision(found.combinations, found.workspace.knowledge), pulls)
+    if as_json:
+        options.print_json({"files": [str(path) for path in paths]})
+    else:
+        click.echo("\n".join(map(str, paths)))
+
+
+def _read_time(text: str) -> datetime:
+    try:
+        time = datetime.fromisoformat(text.strip().replace("Z", "+00:00"))
+    except ValueError:
+        raise InputError(f"--since {text[:60]!r} is not a time. Write it like 2026-03-01T02:00Z.") from None
+    return time if time.tzinfo else time.replace(tzinfo=timezone.utc)
+
+
+@click.command()
+@recorded
+@click.option("--since", metavar="TIME", help="Compare with how things stood then (UTC). Default: the run before.")
+@options.as_json
+def diff(since: str | None, as_json: bool, **given: Any) -> int:
+    """Name what newly fails or passes, and the packages that changed. Exits 1 only on a regression."""
+    from ..records.changes import changes
+    from ..report.changes import change_json, changes_markdown
+
+    found = _Recorded(given)
+    changed = [
+        each for each in changes(found.records, _read_time(since) if since else None) if found.wants(each.record.check)
+    ]
+    if as_json:
+        options.print_json({"changes": [change_json(each) for each in changed]})
+    else:
+        click.echo(changes_markdown(changed))
+    return int(any(each.kind == "newly-failing" for each in changed))
+
+
+@click.command()
+@recorded
+@click.option("--out", type=options.PATH, default="wheels", show_default=True, help="The folder to write.")
+@click.option("--allow-empty", is_flag=True, help="Write an empty listing if no wheel has passed.")
+@options.as_json
+def wheels(out: Path, allow_empty: bool, as_json: bool, **given: Any) -> None:
+    """Export the checked wheels as static pip indexes, one for each CUDA and torch."""
+    import shlex
+
+    from ..publish.wheel_index import checked_wheels, export
+
+    found = _Recorded(given)
+    checked = checked_wheels(found.rows(), found.workspace.images)
+    if not checked and not allow_empty:
+        raise MatrixbuildError("images/wheels holds no wheel with a current pass. `matrixbuild run` makes them.")
+    export(checked, found.workspace.images, out)
+    if as_json:
+        options.print_json({"wheels": [each.as_json() for each in checked]})
+        return
+    for each in checked:
+        command = shlex.join(
+            ["pip", "install", "--extra-index-url", (out / each.index).resolve().as_uri(), each.requirement]
+        )
+        click.echo(f"{command}  # {each.record.status}, Python {each.record.combination.python}")

@@ -10,6 +10,7 @@ from ..compat.wishes import Wishes, read_wishes
 from ..errors import InputError, MatrixbuildError
 from ..matrix.model import Combination, Matrix
 from ..matrix.select import select
+from ..matrix.shards import read_shard, shards
 from ..matrix.values import one_of
 from ..versions import read_archs
 from ..workspace import Workspace
@@ -23,6 +24,7 @@ class Selection:
     workspace: Workspace
     matrix: Matrix
     planned: list[Planned]
+    is_shard: bool = False
 
 
 def open_workspace(given: dict[str, Any]) -> Workspace:
@@ -71,19 +73,29 @@ def selection(given: dict[str, Any]) -> Selection:
     matrix = replace(matrix, checks=checks or matrix.checks, archs=archs or matrix.archs)
     kind: BaseKind = "portable" if given.get("base") == "portable" else "nvidia"
     combinations = narrow(workspace, matrix.combinations, given)
-    return Selection(workspace, matrix, plan(matrix, combinations, workspace.knowledge, kind))
+    planned = plan(matrix, combinations, workspace.knowledge, kind)
+    if not given.get("shard"):
+        return Selection(workspace, matrix, planned)
+    index, count = read_shard(given["shard"])
+    return Selection(workspace, matrix, in_shards(planned, count)[index - 1], is_shard=True)
+
+
+def in_shards(planned: Sequence[Planned], count: int) -> list[list[Planned]]:
+    """What the rules exclude keeps its place, so that newer facts or records move nothing between shards."""
+    wanted = {each.combination: each for each in planned if not each.excluded_by_matrix}
+    return [[wanted[each] for each in shard] for shard in shards(list(wanted), count)]
 
 
 def buildable(chosen: Selection, try_anyway: bool) -> list[Combination]:
     """Says what is left out, and what lies beyond the facts."""
     wanted = [each for each in chosen.planned if not each.excluded_by_matrix]
-    if not wanted:
+    if not wanted and not chosen.is_shard:
         raise InputError("The matrix excludes every combination that was selected.")
     for each in wanted:
         shown = "incompatible" if each.excluded else "unknown"
         lead = "warning" if try_anyway or not each.excluded else "excluded"
         warn(f"{lead}: {each.combination.id}: {r.message} {r.fix}" for r in each.reasons if r.verdict == shown)
     combinations = [each.combination for each in wanted if try_anyway or not each.excluded]
-    if not combinations:
+    if not combinations and not chosen.is_shard:
         raise MatrixbuildError("The rules predict that none of these can work. --try-anyway builds them all the same.")
     return combinations

@@ -104,6 +104,11 @@ def gcc_source(gcc: str, base: Base, facts: Facts) -> tuple[str, str]:
     return "conda-forge", gcc
 
 
+def gcc_outruns(gcc: str, base: Base, facts: Facts) -> bool:
+    """A base's C++ runtime is that of the newest GCC in its archive."""
+    return all(major(gcc) > major(version) for version in facts.archives.get(base.distribution, []))
+
+
 def default_arch(cuda: str, torch: str, gpu_arch: str | None, facts: Facts) -> str:
     """The local GPU's architecture, else the nearest that these compilers know and that it can run."""
     toolkit, known = facts.toolkit(cuda), facts.torch_series(torch)

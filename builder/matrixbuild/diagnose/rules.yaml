@@ -579,9 +579,10 @@
 - {cause: hash-mismatch, blame: machine, summary: A download does not have its pinned hash., fix: Check the mirror and the sha256 in the check's definition.}
 - {cause: source-missing, blame: machine, summary: The source cannot be found., fix: Check the pinned version and the mirror; for git the address and the ref.}
 - {cause: no-build-file, blame: machine, summary: The source has nothing to build from., fix: Check the extension's `path` and `subdirectory`., phrases: [has neither setup.py nor pyproject.toml]}
+- {cause: lock-unresolvable, blame: machine, summary: The index no longer has a version that the lock names., fix: Resolve afresh with --upgrade.}
 - {cause: not-fetched, blame: machine, summary: An offline run lacks a download., fix: Run `matrixbuild fetch` with the same --cache where there is a network.}
-- {cause: wheel-missing, blame: machine, summary: There is no compiled wheel to probe., fix: Copy images/records and images/wheels from the machine that compiled; use the same matrix and --arch.}
-- {cause: image-missing, blame: machine, summary: The image that was built is not here., fix: Copy images/records from the machine that built it and load its image.}
+- {cause: wheel-missing, blame: machine, summary: There is no compiled wheel to probe., fix: Give --staging or `merge` the folder that compiled; use the same matrix and --arch.}
+- {cause: image-missing, blame: machine, summary: The image that was built is not here., fix: Give --staging or `merge` the folder that built it and load its image.}
 - {cause: sanitizer-unusable, blame: machine, summary: compute-sanitizer is missing or cannot watch this GPU., fix: Put a compute-sanitizer as new as the GPU on PATH.}
 - {cause: test-failed, blame: combination, summary: An extension's own test command failed., fix: Read the full log.}
 - {cause: mpi-missing, blame: machine, summary: There is no MPI., fix: Install Open MPI with its headers or load its module.}

@@ -56,3 +56,14 @@ def open_sif(file: Path, cache: Path, notice: Callable[[str], None]) -> Iterator
         if stream(unpack, lines.append, {}) or unpacked.run(Task(["sh", "-c", ":"]), lines.append).code:
             raise MachineError(f"Apptainer cannot run {file}: {' '.join(lines[-3:])}")
         yield unpacked
+
+
+def pull_sif(reference: str, file: Path, login: tuple[str, str] | None, plain_http: bool) -> None:
+    variables = {"APPTAINER_DOCKER_USERNAME": login[0], "APPTAINER_DOCKER_PASSWORD": login[1]} if login else {}
+    # Under another name until it is whole.
+    with TemporaryDirectory(dir=file.resolve().parent, prefix=".matrixbuild-") as folder:
+        draft, lines = Path(folder, "image.sif"), list[str]()
+        command = [apptainer_program(), "pull", *["--no-https"] * plain_http, str(draft), f"docker://{reference}"]
+        if stream(command, lines.append, variables):
+            raise MachineError(f"Apptainer could not fetch {reference}: {' '.join(lines[-3:])}")
+        draft.replace(file)

@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -35,10 +35,11 @@ def build(
     on_line: LineSink,
     *,
     host_network: bool,
+    flags: Sequence[str] = (),
 ) -> int:
     command = [*buildx_command(), "build", "--progress=plain", "--load", f"--tag={tag}", f"--file={dockerfile}"]
     command += [f"--build-arg={name}={value}" for name, value in arguments.items()]
     command += [f"--secret=id={name},src={path}" for name, path in secrets.items()]
     command += ["--network=host"] * host_network
     # An attestation would give the same content a new id on every build.
-    return stream([*command, str(dockerfile.parent)], on_line, {"BUILDX_NO_DEFAULT_ATTESTATIONS": "1"})
+    return stream([*command, *flags, str(dockerfile.parent)], on_line, {"BUILDX_NO_DEFAULT_ATTESTATIONS": "1"})

@@ -29,6 +29,11 @@ class Image:
     digests: tuple[str, ...]
 
 
+def content_of(architecture: str, config: dict[str, Any], diff_ids: list[str] | None) -> str:
+    settings = {key: config.get(key) or None for key in ("Env", "Entrypoint", "Cmd", "User", "WorkingDir", "Labels")}
+    return digest([architecture, settings, diff_ids])
+
+
 @contextmanager
 def engine_faults() -> Iterator[None]:
     try:
@@ -86,11 +91,17 @@ class Engine:
             except NotFound:
                 return None
         config = details.get("Config") or {}
-        settings = {
-            key: config.get(key) or None for key in ("Env", "Entrypoint", "Cmd", "User", "WorkingDir", "Labels")
-        }
-        content = digest([details["Architecture"], settings, details["RootFS"].get("Layers")])
+        content = content_of(details["Architecture"], config, details["RootFS"].get("Layers"))
         return Image(details["Id"], content, config.get("Labels") or {}, tuple(details.get("RepoDigests") or ()))
+
+    def tag(self, image: Image, reference: str) -> None:
+        repository, _, tag = reference.rpartition(":")
+        with engine_faults():
+            self.client.api.tag(image.id, repository, tag)
+
+    def largest_layer(self, image: Image) -> int:
+        with engine_faults():
+            return max(int(step["Size"]) for step in self.client.api.history(image.id))
 
     def built_contents(self) -> set[str]:
         with engine_faults():

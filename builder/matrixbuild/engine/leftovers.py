@@ -16,7 +16,8 @@ PID_LABEL, OWNER_LABEL = "matrixbuild.pid", "matrixbuild.owner"
 _OWN_TAG = re.compile(r"matrixbuild(?:-portable|-custom)?:(?P<id>.+?)(?:-full)?|matrixbuild-check:[0-9a-f]{24}")
 _OWN_STEP = re.compile(
     r"sh /setup/(install|tools|gcc|cudnn|cuda-\w+)\.sh|install -d -m 1777 /home/user /workspace$"
-    r"|ln -s /opt/conda/lib/libtorch_python\.so|--python /opt/conda/bin/python /wheels/\*\.whl$"
+    r"|ln -s /opt/conda/lib/libtorch_python\.so|ln -s /opt/gcc/lib/libstdc"
+    r"|--python /opt/conda/bin/python /wheels/\*\.whl$"
 )
 
 
@@ -60,6 +61,7 @@ def own_images(engine: Engine, wanted: Callable[[str], bool], recorded: Collecti
         if not wanted(id):
             continue
         found += [tag for tag in tags if (own := _OWN_TAG.fullmatch(tag)) and own["id"] in (id, None)]
+        # An untagged one with a digest is what `pull` fetched for the user.
         if not tags and not entry.get("RepoDigests") and (image := engine.image(entry["Id"])):
             found += [image.id] * (image.content in recorded)
     return found

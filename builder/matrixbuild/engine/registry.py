@@ -1,18 +1,22 @@
-"""Asking a registry about an image, and pulling it."""
+"""Asking a registry about an image, and pulling or pushing it."""
 
 import re
-from typing import Literal
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Literal
 
 from docker.errors import APIError
 
 from ..errors import MachineError
 from ..retry import retrying
-from .client import Engine, Image, engine_faults
+from .client import FAULTS, Engine, Image, engine_faults
 
 Presence = Literal["present", "gone", "no-registry"]
+Login = tuple[str, str] | None
 BASE_ADVICE = "Set --registry-mirror, or use --base portable, which needs no registry."
 
 _GONE = re.compile(r"manifest unknown|manifest for \S+ not found|: not found|name unknown", re.IGNORECASE)
+_DENIED = re.compile(r"unauthorized|denied|no basic auth|authentication required", re.IGNORECASE)
 # A time-out is not here: a slow registry is still a registry.
 _NO_REGISTRY = re.compile(r"no such host|network is unreachable|no route to host|connection refused")
 
@@ -35,22 +39,44 @@ def _ask(engine: Engine, reference: str) -> Presence:
     return "present"
 
 
-def ensure(engine: Engine, reference: str, advice: str = BASE_ADVICE) -> Image:
-    return engine.image(reference) or retrying()(_pull, engine, reference, advice)
+def ensure(engine: Engine, reference: str, advice: str = BASE_ADVICE, login: Login = None) -> Image:
+    return engine.image(reference) or pull(engine, reference, advice, login)
 
 
-def _pull(engine: Engine, reference: str, advice: str) -> Image:
+def pull(engine: Engine, reference: str, advice: str = BASE_ADVICE, login: Login = None) -> Image:
+    def attempt() -> Image:
+        errors = _transfer(engine.client.api.pull, reference, login)
+        image = engine.image(reference)
+        if errors or image is None:
+            raise _registry_fault(reference, errors, advice)
+        return image
+
+    return retrying()(attempt)
+
+
+def push(engine: Engine, image: Image, reference: str, login: Login) -> None:
+    def attempt() -> None:
+        if errors := _transfer(engine.client.api.push, reference, login):
+            cause = "registry-denied" if _DENIED.search(errors) else "network"
+            raise MachineError(f"Cannot push {reference}: {errors}", cause)
+
+    engine.tag(image, reference)
+    try:
+        retrying()(attempt)
+    finally:
+        with suppress(*FAULTS):
+            engine.client.api.remove_image(reference)
+
+
+def _transfer(call: Callable[..., Any], reference: str, login: Login) -> str:
+    """Returns the errors. A failed pull or push raises nothing: its error is one line of the stream."""
+    credentials = login and {"username": login[0], "password": login[1]}
     with engine_faults():
         try:
-            # A failed pull raises nothing: its error is one line of the stream.
-            stream = engine.client.api.pull(reference, stream=True, decode=True)
-            errors = [str(line.get("error") or line["errorDetail"]) for line in stream if "errorDetail" in line]
+            stream = call(reference, stream=True, decode=True, auth_config=credentials)
+            return " ".join(str(line.get("error") or line["errorDetail"]) for line in stream if "errorDetail" in line)
         except APIError as error:
-            errors = [str(error.explanation)]
-    image = engine.image(reference)
-    if errors or image is None:
-        raise _registry_fault(reference, " ".join(errors), advice)
-    return image
+            return str(error.explanation)
 
 
 def _registry_fault(reference: str, detail: str, advice: str) -> MachineError:

@@ -26,6 +26,7 @@ class BaseImage(Struct, frozen=True):
     kind: Literal["nvidia", "portable", "custom"]
     image: str
     content: str | None = None
+    digest: str | None = None  # In its registry.
 
 
 class Gpu(Struct, frozen=True):
@@ -56,6 +57,7 @@ class Keys(Struct, frozen=True):
     compiler_inputs: str | None = None
     compile: str | None = None
     probe: str | None = None
+    parent: str | None = None  # Of a full image: the content of the image that it was made from.
 
 
 class Record(Struct, frozen=True, kw_only=True):

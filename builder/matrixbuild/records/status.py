@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from ..checks.catalogue import BUILD
@@ -22,6 +22,7 @@ class Row:
     record: Record | None = None
     blocker: Record | None = None
     stale: bool = False
+    peer: Record | None = field(default=None, compare=False)  # Tells the configuration of a check that never ran.
 
     @property
     def status(self) -> str:
@@ -87,7 +88,7 @@ def _configuration_rows(id: str, records: list[Record], checks: Sequence[str], g
     for check in dict.fromkeys([*(gate for gate in gates if gate in by_check), *checks, *by_check]):
         found = check_records(by_check.get(check, []))
         own = [_row(id, record, blockers, by_check[check]) for record in found]
-        rows += own or [Row(id, check, blocker=blockers[0] if blockers else None)]
+        rows += own or [Row(id, check, blocker=blockers[0] if blockers else None, peer=records[-1])]
         if check in gates:
             blockers += [record for record in found if record.status == "failed"]
     return rows

@@ -2,14 +2,23 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import jinja2
 
 from ..compat.facts import Facts
-from ..compat.resolve import PORTABLE_RELEASE, BaseKind, TorchBuild, base_for, debian_image, gcc_source, torch_build
+from ..compat.resolve import (
+    PORTABLE_RELEASE,
+    BaseKind,
+    TorchBuild,
+    base_for,
+    debian_image,
+    gcc_outruns,
+    gcc_source,
+    torch_build,
+)
 from ..errors import InputError
 from ..files import digest, write_atomically
 from ..matrix.model import Combination
@@ -48,19 +57,27 @@ class Renderer:
         )
         self._templates.filters["quote"] = _quote
 
-    def image(self, combination: Combination, kind: BaseKind) -> Context:
+    def image(
+        self, combination: Combination, kind: BaseKind, pins: Mapping[str, str] | None = None, refresh: bool = False
+    ) -> Context:
+        """`pins` holds the files of a lock. Without them it is the recipe itself, which resolves afresh."""
         base = base_for(combination.cuda, kind, self._facts)
         torch = torch_build(combination, self._facts)
         source, version = gcc_source(combination.gcc, base, self._facts)
-        return self._render(
+        context = self._render(
             "Dockerfile.j2",
             DOCKERFILES[kind],
             combination=combination,
             base=base,
             torch=torch,
             torch_requirements=torch_requirements(torch),
-            gcc={"source": source, "version": version},
+            gcc={"source": source, "version": version, "outruns_base": gcc_outruns(combination.gcc, base, self._facts)},
             tools_image=TOOLS_IMAGE,
+            pip_flags=" --refresh" if refresh else " --constraint /lock.txt" * ("pip" in (pins or ())),
+            locks={name: name for name in pins or ()},
+        )
+        return Context(
+            context.dockerfile, context.files | {f"lock/{name}.txt": text for name, text in (pins or {}).items()}
         )
 
     def full(self, packages: Sequence[str], apt: Sequence[str]) -> Context:

@@ -30,20 +30,20 @@ def columns(rows: Sequence[Row]) -> list[str]:
 def lines(rows: Sequence[Row]) -> list[Line]:
     found: dict[tuple[str, ...], Line] = {}
     for row in rows:
-        key = row.basis.configuration if row.basis else (row.id,)
+        key = basis.configuration if (basis := row.basis or row.peer) else (row.id,)
         found.setdefault(key, Line(row.id, base_label(row), {})).cells.setdefault(row.check, []).append(row)
     return list(found.values())
 
 
 def base_label(row: Row) -> str:
-    if not row.basis:
+    if not (basis := row.basis or row.peer):
         return "-"
-    base, subject = row.basis.base, row.basis.subject
+    base, subject = basis.base, basis.subject
     if base is None:
         name = f"{subject.kind} {subject.name}"
     else:
         name = f"custom {base.image}" if base.kind == "custom" else base.kind
-    return ", ".join([name, *row.basis.options])
+    return ", ".join([name, *basis.options])
 
 
 def cell(row: Row, show_archs: bool = True) -> str:
@@ -59,11 +59,13 @@ def markdown(rows: Sequence[Row]) -> str:
     checks = columns(rows)
     table = [["combination", "base", *checks, "date"], ["---"] * (len(checks) + 3)]
     for line in lines(rows):
-        cells = ["; ".join(_text(cell(row)) for row in line.cells.get(check, [])) or "-" for check in checks]
+        cells = ["; ".join(escaped(cell(row)) for row in line.cells.get(check, [])) or "-" for check in checks]
         times = [row.basis.time for each in line.cells.values() for row in each if row.basis]
-        table.append([f"`{line.id}`", _text(line.base), *cells, f"{max(times):%Y-%m-%d}" if times else "-"])
+        table.append([f"`{line.id}`", escaped(line.base), *cells, f"{max(times):%Y-%m-%d}" if times else "-"])
     notes = [
-        f"- `{row.id}` ({_text(base_label(row))}), {row.check}: {_text(f'{row.record.cause}: {explanation(row)}')}\n"
+        f"- `{row.id}` ({escaped(base_label(row))}), {row.check}: "
+        + escaped(f"{row.record.cause}: {explanation(row)}")
+        + "\n"
         for row in rows
         if row.record and row.record.message
     ]
@@ -72,5 +74,5 @@ def markdown(rows: Sequence[Row]) -> str:
     return head + body + "\n" + LEGEND + ("\n" + "".join(notes) if notes else "")
 
 
-def _text(value: str) -> str:
+def escaped(value: str) -> str:
     return re.sub(r"([\\`*_|!]|\](?=\())", r"\\\1", html.escape(" ".join(value.split()), quote=False))

@@ -1,5 +1,6 @@
 """Chooses each combination's base, once and before any build, and gets it onto the engine."""
 
+import re
 from collections.abc import Sequence
 
 from ..compat.resolve import BaseKind, base_for, debian_image
@@ -7,6 +8,7 @@ from ..engine import registry
 from ..engine.bootstrap import bootstrap, root_reference
 from ..engine.client import Image
 from ..errors import MachineError
+from ..locks.model import Lock
 from ..matrix.model import Combination
 from ..records.model import BaseImage
 from ..retry import retrying
@@ -60,21 +62,39 @@ def expected_base(session: Session, cuda: str, kind: BaseKind) -> BaseImage:
     return BaseImage(kind=kind, image=base_for(cuda, kind, session.workspace.facts).image)
 
 
-def obtain_base(session: Session, cuda: str, kind: BaseKind, attempt: Attempt) -> tuple[str, BaseImage]:
+def obtain_base(
+    session: Session, cuda: str, kind: BaseKind, attempt: Attempt, lock: Lock | None
+) -> tuple[str, BaseImage]:
     """The reference to build from, and what the record is to say of it."""
     base, expected = base_for(cuda, kind, session.workspace.facts), expected_base(session, cuda, kind)
     if expected.kind == "portable":
         reference, image = debian_root(session, base.distribution, attempt)
-        name = reference if reference == root_reference(base.distribution) else base.image
-        return reference, BaseImage(kind="portable", image=name, content=image.content)
-    reference = session.options.base_image or session.options.network.mirrored(base.image)
-    if not session.engine.image(reference):
-        attempt.detail("pulling the base")
-    image = registry.ensure(session.engine, reference)
-    genuine = expected.kind == "nvidia" and _is_nvidias(image)
-    if expected.kind == "nvidia" and not genuine:
+        if reference == root_reference(base.distribution):
+            return reference, BaseImage(kind="portable", image=reference, content=image.content)
+    else:
+        reference = session.options.base_image or session.options.network.mirrored(base.image)
+    if lock and lock.base_digest and lock.base == expected.image and expected.kind != "custom":
+        reference = f"{reference.rpartition(':')[0]}@{lock.base_digest}"
+    image = _pulled(session, reference, attempt)
+    if expected.kind == "nvidia" and not _is_nvidias(image):
         session.progress.notice(f"{base.image} on this engine is not NVIDIA's, so it is recorded as a custom base.")
-    return reference, BaseImage(kind="nvidia" if genuine else "custom", image=expected.image, content=image.content)
+        expected = BaseImage(kind="custom", image=expected.image)
+    digest = None if expected.kind == "custom" else _digest(image, reference)
+    return reference, BaseImage(kind=expected.kind, image=expected.image, content=image.content, digest=digest)
+
+
+def _pulled(session: Session, reference: str, attempt: Attempt) -> Image:
+    image = session.engine.image(reference)
+    # A tag moves, so an upgrade asks again. One that never came from a registry has nobody to ask.
+    if image and not (session.options.upgrade and _digest(image, reference)):
+        return image
+    attempt.detail("pulling the base")
+    return registry.pull(session.engine, reference)
+
+
+def _digest(image: Image, reference: str) -> str | None:
+    repository = re.sub(r"(:[\w.-]+)?(@.*)?$", "", reference, count=1)
+    return next((each.partition("@")[2] for each in image.digests if each.partition("@")[0] == repository), None)
 
 
 def _is_nvidias(image: Image) -> bool:

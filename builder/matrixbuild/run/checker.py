@@ -21,11 +21,12 @@ class Outcome:
     good_images: list[str] = field(default_factory=list)
     gpu: Gpu | None = None
     needs_host_network: bool = False
+    machine_fault: bool = False  # One that no row tells of.
 
     @property
     def exit_code(self) -> int:
         statuses = {row.status for row in self.rows}
-        return 3 if "error" in statuses else 1 if "failed" in statuses else 0
+        return 3 if "error" in statuses or self.machine_fault else 1 if "failed" in statuses else 0
 
 
 class Checker:

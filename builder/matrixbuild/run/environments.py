@@ -1,6 +1,8 @@
 """Each check's own packages. They are mounted, or lie in an image of their own, so the image stays clean."""
 
 import json
+import shutil
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -8,10 +10,13 @@ from ..checks.catalogue import RUNTIME, FittedCheck
 from ..engine.container import Container
 from ..engine.task import Place, Task
 from ..files import SHIPPED, digest
+from ..locks.derive import constraints
+from ..locks.model import Packages
 from ..retry import retrying
-from .attempt import Attempt
+from .attempt import Attempt, StepFailed
 from .carried import carried_packages
 from .image import build_with_buildx
+from .locking import blame_lock
 from .session import Session
 from .site import Site
 
@@ -70,27 +75,39 @@ def _with_system_packages(session: Session, site: Site, packages: list[str], att
 
 
 def _virtual_environment(session: Session, site: Site, fitted: FittedCheck, attempt: Attempt) -> Path:
-    isolated, versions = fitted.check.definition.isolated, site.record.versions
-    name = digest([fitted.requirements, isolated, versions["python"], versions.get("os")])[:24]
-    downloads = session.options.cache / "packages"
-    folder = downloads / "environments" / name
-    folder.parent.mkdir(parents=True, exist_ok=True)
-
-    def install() -> None:
-        sharing = "isolated" if isolated else "beside-torch"
-        script = ["sh", "/runtime/prepare.sh", f"/downloads/environments/{name}", sharing]
-        secrets = {f"/run/secrets/{secret}": path for secret, path in session.secrets.items()}
-        task = Task(
-            ["sh", "/setup/install.sh", "run", *script, *fitted.requirements],
-            readable={"/runtime": RUNTIME, "/setup/install.sh": INSTALLER, **secrets},
-            writable={"/downloads": downloads},
-            network="host" if session.host_network else "bridge",
-            timeout_seconds=6 * 3600,
-        )
-        attempt.require_success(site.place.run(task, attempt.write), downloads=True)
-
-    with session.turn(folder.with_suffix(".lock"), f"the packages for {fitted.check.name}"):
-        if not (folder / "packages.json").exists():
+    """Each is named for the packages in it, so a lock finds its own without asking any index."""
+    versions, parent = site.record.versions, session.options.cache / "packages" / "environments"
+    kind = digest([fitted.requirements, fitted.check.definition.isolated, versions["python"], versions.get("os")])[:24]
+    pins = site.lock and site.lock.check_pins(fitted.check.name, fitted.requirements)
+    pins = pins or session.resolved.get(kind)
+    parent.mkdir(parents=True, exist_ok=True)
+    with session.turn(parent / f"{kind}.lock", f"the packages for {fitted.check.name}"):
+        if not pins or not (parent / f"{kind}-{digest(pins)[:16]}").exists():
             attempt.detail("installing its packages")
-            retrying()(install)
-    return folder
+            try:
+                retrying()(_install, session, site, fitted, attempt, parent / kind, pins or {})
+            except StepFailed as error:
+                raise blame_lock(error) if pins else error from None
+            resolved = _listed(parent / kind)
+            session.resolved |= {} if pins else {kind: resolved}
+            pins = resolved
+            with suppress(OSError):  # Those very packages are there already.
+                (parent / kind).rename(parent / f"{kind}-{digest(pins)[:16]}")
+            shutil.rmtree(parent / kind, ignore_errors=True)
+    return parent / f"{kind}-{digest(pins)[:16]}"
+
+
+def _install(session: Session, site: Site, fitted: FittedCheck, attempt: Attempt, folder: Path, pins: Packages) -> None:
+    sharing = "isolated" if fitted.check.definition.isolated else "beside-torch"
+    script = ["sh", "/runtime/prepare.sh", f"/downloads/environments/{folder.name}", sharing]
+    # Without pins, what the index has now counts, not what it had minutes ago.
+    versions = constraints(pins).split() or ["--refresh"] * bool(fitted.requirements)
+    secrets = {f"/run/secrets/{secret}": path for secret, path in session.secrets.items()}
+    task = Task(
+        ["sh", "/setup/install.sh", "run", *script, *fitted.requirements, *versions],
+        readable={"/runtime": RUNTIME, "/setup/install.sh": INSTALLER, **secrets},
+        writable={"/downloads": folder.parent.parent},
+        network="host" if session.host_network else "bridge",
+        timeout_seconds=6 * 3600,
+    )
+    attempt.require_success(site.place.run(task, attempt.write), downloads=True)

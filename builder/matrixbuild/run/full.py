@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..checks.catalogue import BUILD
 from ..errors import MachineError
@@ -30,11 +31,11 @@ def build_full(session: Session, built: Site, passes: Sequence[Record]) -> Site 
         combination=plain.combination,
         base=plain.base,
         options={"full": True},
-        keys=Keys(recipe=plain.keys.recipe),
+        keys=Keys(recipe=plain.keys.recipe, parent=built.content),
     )
     try:
         if found := reusable_image(session, attempt, request):
-            return found
+            return replace(found, lock=built.lock)
         if session.options.probe_only:
             raise MachineError(f"{tag} is not on this engine, and --probe-only builds nothing.", "image-missing")
         with session.work_folder() as folder:
@@ -42,8 +43,8 @@ def build_full(session: Session, built: Site, passes: Sequence[Record]) -> Site 
             (folder / "wheels").mkdir()
             for wheel in wheels:
                 shutil.copy(wheel_path(session.workspace.images, wheel), folder / "wheels")
-            return build_and_measure(
-                session, attempt, folder / context.dockerfile, tag, {"BASE_IMAGE": built.name}, request
-            )
+            arguments = {"BASE_IMAGE": built.name}
+            full = build_and_measure(session, attempt, folder / context.dockerfile, tag, arguments, request)
+            return replace(full, lock=built.lock)
     except (MachineError, StepFailed) as error:
         return attempt.fail(error)

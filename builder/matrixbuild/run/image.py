@@ -1,7 +1,8 @@
 """The build phase: makes an image, or finds that it is already there, and measures what is in it."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..checks.catalogue import BUILD
@@ -13,6 +14,8 @@ from ..engine.container import Container
 from ..engine.task import Exit
 from ..errors import MachineError
 from ..files import digest
+from ..locks.derive import fresh_files, lock_from, locked_packages, pin_files
+from ..locks.model import Lock
 from ..matrix.model import Combination
 from ..records.model import Keys, Record, Subject
 from ..resources import GB
@@ -20,6 +23,8 @@ from ..retry import retrying
 from ..versions import LATEST
 from .attempt import Attempt, StepFailed
 from .bases import debian_root, expected_base, obtain_base
+from .handover import fetch_candidate
+from .locking import blame_lock, lock_to_follow
 from .session import Session
 from .site import Site, measure
 
@@ -28,22 +33,52 @@ REPOSITORIES = {"nvidia": "matrixbuild", "portable": "matrixbuild-portable", "cu
 
 def build_image(session: Session, combination: Combination, kind: BaseKind) -> Site | Record:
     """Returns the record alone if there is no image."""
-    context = session.renderer.image(combination, kind)
-    base, keys = expected_base(session, combination.cuda, kind), Keys(recipe=context.key)
-    attempt = Attempt(session, "build", BUILD, "build", combination=combination, base=base, keys=keys)
+    recipe = session.renderer.image(combination, kind).key
+    base, lock = expected_base(session, combination.cuda, kind), None
+    attempt = Attempt(session, "build", BUILD, "build", combination=combination, base=base, keys=Keys(recipe=recipe))
     try:
-        reference, base = obtain_base(session, combination.cuda, kind, attempt)
-        attempt.fields["base"] = base
         latest = _latest_torch(session, combination)
-        request = digest([context.key, base.content, latest])
-        tag = f"{REPOSITORIES[base.kind]}:{combination.id}"
-        if found := reusable_image(session, attempt, request):
-            return found
-        arguments = {"BASE_IMAGE": reference, "TOOLS_IMAGE": debian_root(session, PORTABLE_RELEASE, attempt)[0]}
-        dockerfile = session.workspace.images / combination.id / context.dockerfile
-        return build_and_measure(session, attempt, dockerfile, tag, arguments | latest, request)
-    except (MachineError, StepFailed) as error:
+        lock = lock_to_follow(session, combination, base, latest.get("LATEST_TORCH"))
+        reference, found_base = obtain_base(session, combination.cuda, kind, attempt, lock)
+        if found_base.kind != base.kind:
+            lock = lock_to_follow(session, combination, found_base, latest.get("LATEST_TORCH"))
+        attempt.fields["base"] = found_base
+        request = digest([recipe, found_base.content, latest])
+        site = None if session.options.upgrade else reusable_image(session, attempt, request, lock)
+        if site is None:
+            tools = debian_root(session, PORTABLE_RELEASE, attempt)[0]
+            arguments = {"BASE_IMAGE": reference, "TOOLS_IMAGE": tools, **latest}
+            site = _build_recipe(session, attempt, kind, lock, arguments, request)
+        return replace(site, lock=lock)
+    except StepFailed as error:
+        return attempt.fail(blame_lock(error) if lock else error)
+    except MachineError as error:
         return attempt.fail(error)
+
+
+def _build_recipe(
+    session: Session, attempt: Attempt, kind: BaseKind, lock: Lock | None, arguments: Mapping[str, str], request: str
+) -> Site:
+    combination, base, options = attempt.fields["combination"], attempt.fields["base"], session.options
+    pins = fresh_files(session.token) if options.upgrade else lock and pin_files(lock)
+    context = session.renderer.image(combination, kind, pins or None, options.upgrade)
+    labels = {
+        "description": f"CUDA {combination.cuda}, torch {combination.torch}, Python {combination.python} and GCC "
+        f"{combination.gcc}, for compiling CUDA extensions",
+        "version": combination.id,
+        "base.name": base.image,
+        "base.digest": base.digest,
+    }
+    flags = [f"--label=org.opencontainers.image.{name}={value}" for name, value in labels.items() if value]
+    flags += [f"--builder={options.builder}"] * bool(options.builder)
+    for flag, values in (("--cache-from", options.cache_from), ("--cache-to", options.cache_to)):
+        flags += [f"{flag}={value.replace('{id}', combination.id)}" for value in values]
+    with session.work_folder() as folder:
+        # With any file of the user's that their own templates copy in.
+        shutil.copytree(session.workspace.images / combination.id, folder, dirs_exist_ok=True)
+        context.write(folder)
+        tag = f"{REPOSITORIES[base.kind]}:{combination.id}"
+        return build_and_measure(session, attempt, folder / context.dockerfile, tag, arguments, request, flags)
 
 
 def _latest_torch(session: Session, combination: Combination) -> dict[str, str]:
@@ -73,11 +108,14 @@ def earlier_image(session: Session, combination: Combination) -> Site | Record:
         why = "No record tells of its build"
     elif record.keys.recipe != session.renderer.image(combination, kind).key:
         why = "Its Dockerfile has changed since it was built"
-    elif site := recorded_site(session, record):
-        attempt.reuse(record)
-        return site
     else:
-        why = f"The {tag_of(record)} that was built is not on this engine"
+        try:
+            site = recorded_site(session, record)
+        except MachineError as error:
+            return attempt.fail(error)
+        if site:  # The checks get the very packages that they had on the builder.
+            return replace(site, lock=lock_from(session.workspace, attempt.reuse(record), session.history))
+        why = f"The {tag_of(record)} that was built is not on this engine" + " or in staging" * bool(session.staging)
     return attempt.fail(MachineError(f"{why}, and --probe-only builds nothing.", "image-missing"))
 
 
@@ -89,26 +127,34 @@ def tag_of(build: Record) -> str:
 def recorded_site(session: Session, build: Record) -> Site | None:
     """The very image that a record tells of, if its tag still names it."""
     image = session.engine.image(tag_of(build))
+    if session.staging and session.options.probe_only and not (image and image.content == build.subject.content):
+        image = fetch_candidate(session, session.staging, build, tag_of(build))
     is_it = image and image.content == build.subject.content
     return Site(tag_of(build), Container(session.engine, image.id), build) if image and is_it else None
 
 
-def reusable_image(session: Session, attempt: Attempt, request: str) -> Site | None:
+def reusable_image(session: Session, attempt: Attempt, request: str, lock: Lock | None = None) -> Site | None:
     configuration = attempt.configuration
     record = session.newest(lambda each: each.phase == "build" and each.configuration == configuration)
     wanted = record and record.keys.request == request and (session.options.probe_only or session.may_reuse(record))
-    site = recorded_site(session, record) if record and wanted else None
+    as_locked = record and (lock is None or lock.packages == locked_packages(record))
+    site = recorded_site(session, record) if record and wanted and as_locked else None
     if site:
         attempt.reuse(site.record)
     return site
 
 
 def build_with_buildx(
-    session: Session, attempt: Attempt, dockerfile: Path, tag: str, arguments: Mapping[str, str]
+    session: Session,
+    attempt: Attempt,
+    dockerfile: Path,
+    tag: str,
+    arguments: Mapping[str, str],
+    flags: Sequence[str] = (),
 ) -> Image:
     def build() -> None:
         code = buildx.build(
-            dockerfile, tag, arguments, session.secrets, attempt.write, host_network=session.host_network
+            dockerfile, tag, arguments, session.secrets, attempt.write, host_network=session.host_network, flags=flags
         )
         attempt.require_success(Exit(code), downloads=True)
 
@@ -120,10 +166,16 @@ def build_with_buildx(
 
 
 def build_and_measure(
-    session: Session, attempt: Attempt, dockerfile: Path, tag: str, arguments: Mapping[str, str], request: str
+    session: Session,
+    attempt: Attempt,
+    dockerfile: Path,
+    tag: str,
+    arguments: Mapping[str, str],
+    request: str,
+    flags: Sequence[str] = (),
 ) -> Site:
     _require_disk(session)
-    image = build_with_buildx(session, attempt, dockerfile, tag, arguments)
+    image = build_with_buildx(session, attempt, dockerfile, tag, arguments, flags)
     place = Container(session.engine, image.id)
     measured = measure(session, place, attempt)
     versions, packages = measured["versions"], measured["packages"]

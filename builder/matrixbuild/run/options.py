@@ -27,6 +27,11 @@ class RunOptions:
     probe_only: bool = False
     sanitize: bool = False
     require_gpu: bool = False
+    upgrade: bool = False
+    staging: str | None = None
+    builder: str | None = None
+    cache_from: tuple[str, ...] = ()
+    cache_to: tuple[str, ...] = ()
     offline: bool = False
     ranks: int = 2
     oversubscribe: bool = False

@@ -8,16 +8,23 @@ from ..engine.buildx import buildx_command
 from ..errors import MachineError
 from ..matrix.model import Combination
 from ..records.model import PASSES, Record
+from ..records.status import Row
 from ..render.folders import write_folders
 from .bases import choose_kinds
 from .checker import Checker, Outcome
 from .full import build_full
+from .handover import hand_over
 from .image import build_image, earlier_image
+from .locking import update_lock
 from .session import Session
+from .site import Site
 
 
 def run_matrix(session: Session, combinations: Sequence[Combination]) -> Outcome:
     _prepare_engine(session)
+    if session.staging:
+        session.staging.repository.require_write_access()  # Now, not after an hour of compiling.
+        session.staging.collect([each.id for each in combinations], with_wheels=session.options.probe_only)
     write_folders(session.renderer, combinations, session.workspace.images)
     kinds = {} if session.options.probe_only else choose_kinds(session, combinations)
     checker = Checker(session)
@@ -38,17 +45,25 @@ def _prepare_engine(session: Session) -> None:
 
 
 def _run_combination(session: Session, checker: Checker, combination: Combination, kind: BaseKind | None) -> None:
-    site = build_image(session, combination, kind) if kind else earlier_image(session, combination)
-    rows = checker.check(site, {})
-    if not session.options.full or isinstance(site, Record):
-        return
-    checks = session.workspace.checks
-    passes = {
-        row.check: row.record
-        for row in rows
-        if row.record and row.status in PASSES and checks[row.check].definition.build and not row.record.options
-    }
-    if passes:
-        checker.check(build_full(session, site, list(passes.values())), passes)
-    else:
-        session.progress.notice(f"{combination.id}: no wheel passed, so there is no full image.")
+    plain = build_image(session, combination, kind) if kind else earlier_image(session, combination)
+    sites, rows = [plain], checker.check(plain, {})
+    if isinstance(plain, Site) and not session.options.probe_only:
+        update_lock(session, plain.record, plain.lock, rows)
+    if isinstance(plain, Site) and session.options.full:
+        if passes := _passes_with_wheels(session, rows):
+            sites.append(build_full(session, plain, list(passes.values())))
+            rows = rows + checker.check(sites[-1], passes)
+        else:
+            session.progress.notice(f"{combination.id}: no wheel passed, so there is no full image.")
+    if session.staging:
+        built = [site for site in sites if isinstance(site, Site)]
+        try:
+            hand_over(session, session.staging, combination.id, built, rows, checker.outcome.gpu)
+        except MachineError as error:
+            session.progress.notice(f"{combination.id} was not staged: {error}")
+            checker.outcome.machine_fault = True
+
+
+def _passes_with_wheels(session: Session, rows: Sequence[Row]) -> dict[str, Record]:
+    passes = (row.record for row in rows if row.record and row.status in PASSES and not row.record.options)
+    return {each.check: each for each in passes if session.workspace.checks[each.check].definition.build}

@@ -1,5 +1,6 @@
 """What all the steps of one run share."""
 
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -12,6 +13,9 @@ from filelock import FileLock, Timeout
 from ..checks.sources import Sources
 from ..engine.client import Engine
 from ..files import SHIPPED
+from ..publish.address import read_address
+from ..publish.repository import Repository
+from ..publish.staging import Staging
 from ..records.model import Record
 from ..records.scrub import Scrubber
 from ..render.context import Renderer
@@ -31,10 +35,19 @@ class Session:
     scrub: Scrubber
     sources: Sources
     history: list[Record] = field(default_factory=list)
+    resolved: dict[str, dict[str, str]] = field(default_factory=dict)  # What the checks' requirements came to.
+    token: str = field(default_factory=lambda: uuid.uuid4().hex)  # Tells this run from every other.
 
     @cached_property
     def engine(self) -> Engine:
         return Engine()
+
+    @cached_property
+    def staging(self) -> Staging | None:
+        if self.options.staging is None:
+            return None
+        repository = Repository(read_address(self.options.staging), self.options.network, self.secrets["ca"])
+        return Staging(repository, self.workspace)
 
     @property
     def host_network(self) -> bool:

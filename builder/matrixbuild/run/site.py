@@ -7,6 +7,7 @@ from typing import Any
 from ..checks.catalogue import RUNTIME
 from ..engine.process import LineSink
 from ..engine.task import Exit, Place, Task
+from ..locks.model import Lock
 from ..records.model import Record
 from .attempt import Attempt
 from .session import Session
@@ -17,6 +18,7 @@ class Site:
     name: str  # An image's tag, or what the user called it.
     place: Place
     record: Record
+    lock: Lock | None = None
 
     @property
     def content(self) -> str | None:

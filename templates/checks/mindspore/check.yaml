@@ -15,7 +15,7 @@ releases:
   - package: mindspore
     version: 2.0.0
     when: {cuda: ">=11.1,<12", python: ">=3.7,<3.10"}
-    packages: &of-their-time ["numpy<1.24", "protobuf<3.21", "setuptools<70", six]
+    packages: &of-their-time ["numpy<1.24", "pillow<10", "protobuf<3.21", "setuptools<70", six]
   # The first fitting release is taken, so these two are used only when pinned.
   - package: mindspore-gpu
     version: 1.10.0

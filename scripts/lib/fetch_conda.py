@@ -1,4 +1,4 @@
-"""Installs conda-forge's buildx into the folder named first."""
+"""fetch_conda.py PACKAGE FOLDER: installs one of conda-forge's programs."""
 
 import asyncio
 import os
@@ -7,9 +7,9 @@ import sys
 import rattler
 
 
-async def install(prefix: str) -> None:
+async def install(package: str, prefix: str) -> None:
     channel = os.environ.get("MATRIXBUILD_CONDA_MIRROR", "conda-forge")
-    records = await rattler.solve([channel], ["docker-buildx"], virtual_packages=rattler.VirtualPackage.detect())
+    records = await rattler.solve([channel], [package], virtual_packages=rattler.VirtualPackage.detect())
     await rattler.install(records, prefix, show_progress=False)
 
 
@@ -18,7 +18,7 @@ if __name__ == "__main__":
         if setting in os.environ:
             os.environ[variable] = os.environ[setting]
     try:
-        asyncio.run(install(sys.argv[1]))
+        asyncio.run(install(sys.argv[1], sys.argv[2]))
     except Exception as error:  # rattler's errors share no base class.
-        sys.exit(f"conda-forge gave no buildx: {error}")
+        sys.exit(f"conda-forge gave no {sys.argv[1]}: {error}")
     os._exit(0)  # The download threads can crash an interpreter that is shutting down.

@@ -1,0 +1,107 @@
+"""The `pull` command."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..errors import InputError, MatrixbuildError
+from . import options
+
+if TYPE_CHECKING:
+    from ..compat.facts import Facts
+    from ..publish.catalogue import Entry
+    from ..publish.choose import Need
+    from ..publish.repository import Repository
+
+
+@click.command()
+@options.registry("The repository that images were published to.", required=True)
+@options.checks
+@options.machine
+@options.selectors
+@click.option("--full/--plain", default=None, help="With or without the checked wheels. Default: with, given --check.")
+@click.option("--sif", is_flag=False, flag_value="", metavar="[FILE]", help="Fetch it with Apptainer, into a file.")
+@click.option("--dry-run", is_flag=True, help="Only say which image fits.")
+@options.network
+@options.as_json
+def pull(registry: str, sif: str | None, dry_run: bool, as_json: bool, **given: Any) -> None:
+    """Get the published image that best fits your GPU. Needs no clone."""
+    from ..compat.facts import load_facts
+    from ..publish.catalogue import read_catalogue
+    from ..publish.choose import verified_on
+    from .publishing import repositories
+
+    facts = load_facts()
+    need = _need(given, facts)
+    with repositories(given, registry) as (repository,):
+        entry = _choose(read_catalogue(repository), need, given, facts)
+        reference, gpus = f"{repository.address}@{entry.digest}", verified_on(entry, need)
+        proof = f"verified on {', '.join(gpu.name for gpu in gpus)}" if gpus else "compiled, but never run on a GPU"
+        options.warn([f"{entry.tag}: {proof} ({entry.time:%Y-%m-%d})."])
+        if need.checks and not entry.full:
+            options.warn(["It is not a full image: the checks' packages compile in it, but are not installed."])
+        if sif is None:
+            command = _with_docker(repository, entry, dry_run)
+        else:
+            command = _with_apptainer(repository, entry, Path(sif or f"{entry.tag}.sif"), dry_run)
+    if as_json:
+        shown = {"id": entry.combination.id, "tag": entry.tag, "level": entry.level, "full": entry.full}
+        options.print_json(shown | {"image": reference, "verified_on": gpus, "command": command})
+    else:
+        click.echo(command)
+
+
+def _need(given: dict[str, Any], facts: "Facts") -> "Need":
+    from ..compat.gpu_names import gpu_arch
+    from ..doctor.programs import local_gpu
+    from ..publish.choose import Need
+    from ..versions import read_version
+
+    name, driver = given["gpu"], given["driver"] and read_version("driver", given["driver"])
+    arch = name and gpu_arch(name, facts)
+    if not name and (local := local_gpu()[0]):
+        name, arch, driver = local.name, local.arch or gpu_arch(local.name, facts), driver or local.driver
+    if not name:
+        options.warn(["No GPU was found here, so any image counts as fitting. Name one with --gpu."])
+    checks = tuple(check.strip() for each in given["checks"] for check in each.split(","))
+    return Need(checks, name, arch, driver, given["full"])
+
+
+def _choose(entries: list["Entry"], need: "Need", given: dict[str, Any], facts: "Facts") -> "Entry":
+    from ..matrix.select import select
+    from ..publish.choose import best, misfit
+
+    if entries:
+        chosen = select([entry.combination for entry in entries], given["only"], given["skip"])
+        entries = [entry for entry in entries if entry.combination in chosen]
+    if found := best(entries, need, facts):
+        return found
+    reasons = [f"  {entry.tag}: {misfit(entry, need, facts)}" for entry in entries] or ["  Nothing is published there."]
+    wishes = [word for check in need.checks for word in ("--check", check)]
+    wishes += ["--gpu", need.gpu_name] if need.gpu_name else []
+    wishes += ["--driver", need.driver] if need.driver else []
+    advice = f"To build one, this names the versions and the command: {shlex.join(['matrixbuild', 'solve', *wishes])}"
+    raise MatrixbuildError("\n".join(["No published image fits.", *reasons, advice]))
+
+
+def _with_docker(repository: "Repository", entry: "Entry", dry_run: bool) -> str:
+    from ..engine.client import Engine
+    from ..publish import images
+
+    engine = None if dry_run else Engine()
+    if engine:
+        images.pull(engine, repository, entry.digest, entry.content)
+    return options.docker_run_line(f"{repository.address}@{entry.digest}", True, bool(engine and not engine.has_bridge))
+
+
+def _with_apptainer(repository: "Repository", entry: "Entry", file: Path, dry_run: bool) -> str:
+    from ..engine.apptainer import pull_sif
+
+    if file.exists():
+        raise InputError(f"{file} exists already, and is left as it is. Name another file after --sif.")
+    if not dry_run:
+        address = repository.address
+        pull_sif(f"{address}@{entry.digest}", file, address.credentials(), repository.is_plain_http)
+    return shlex.join(["apptainer", "shell", "--nv", str(file)])

@@ -1,0 +1,1 @@
+"""Locks: the packages that each combination was last built with, which later builds follow."""

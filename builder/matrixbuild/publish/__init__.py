@@ -1,0 +1,1 @@
+"""Staging, releasing and finding images in a registry, and exporting wheels."""

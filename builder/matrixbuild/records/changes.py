@@ -1,0 +1,78 @@
+"""What newly fails or passes, and which packages changed since the last pass."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from ..checks.catalogue import BUILD
+from .model import PASSES, Record
+from .status import group
+
+Kind = Literal["newly-failing", "newly-passing", "still-failing", "never-passed", "no-verdict"]
+
+
+@dataclass(frozen=True)
+class Drift:
+    kind: str  # pip, conda, apt, check, base or source.
+    name: str
+    before: str | None
+    after: str | None
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: Kind
+    record: Record
+    last_pass: Record | None = None
+
+    @property
+    def drift(self) -> list[Drift]:
+        """A build that failed measured nothing, so then only the base can be compared."""
+        if self.last_pass is None:
+            return []
+        before, after = _inputs(self.last_pass), _inputs(self.record)
+        names = sorted(before.keys() | after.keys() if self.record.packages else after.keys())
+        return [
+            Drift(*name, before.get(name), after.get(name)) for name in names if before.get(name) != after.get(name)
+        ]
+
+
+def _inputs(record: Record) -> dict[tuple[str, str], str]:
+    found = {(kind, name): each for kind, packages in record.packages.items() for name, each in packages.items()}
+    if record.base and record.base.content:
+        found["base", record.base.image] = (record.base.digest or record.base.content)[:19]
+    if source := record.source:
+        found["source", source.package] = f"{source.version} {(source.commit or source.sha256 or '')[:12]}".strip()
+    return found | {("patch", name): sha256[:12] for name, sha256 in record.patches.items()}
+
+
+def _passed(record: Record) -> bool:
+    return record.status in PASSES or (record.status, record.check) == ("built", BUILD)
+
+
+def changes(records: Sequence[Record], since: datetime | None) -> list[Change]:
+    """Takes records oldest first. Compares each check with how it stood at `since`, else with its verdict before."""
+    # An unfit GPU, and a wheel that awaits its probe, say nothing either way.
+    telling = (each for each in records if each.status in ("failed", "error") or (_passed(each) and not each.cause))
+    lines = group(telling, lambda r: (r.configuration, r.check, tuple(r.archs), r.gpu and r.gpu.arch))
+    return [change for line in lines.values() for change in _changes(line, since)]
+
+
+def _changes(line: list[Record], since: datetime | None) -> list[Change]:
+    found = []
+    if line[-1].status == "error" and (since is None or line[-1].time >= since):
+        found.append(Change("no-verdict", line[-1]))
+    verdicts = [each for each in line if each.status != "error"]
+    if not verdicts:
+        return found
+    now = verdicts[-1]
+    earlier = [each for each in verdicts if each.time < since] if since else verdicts[:-1]
+    last_pass = next(filter(_passed, reversed(verdicts)), None)
+    if _passed(now):
+        return found + [Change("newly-passing", now)] * bool(earlier and not _passed(earlier[-1]))
+    is_new = earlier and _passed(earlier[-1])
+    return [
+        *found,
+        Change("newly-failing" if is_new else "still-failing" if last_pass else "never-passed", now, last_pass),
+    ]

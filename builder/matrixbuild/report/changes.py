@@ -1,0 +1,46 @@
+"""`diff`, as JSON and as Markdown that also reads well in a terminal."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any, get_args
+
+from ..records.changes import Change, Kind
+from ..records.status import Row
+from .grid import base_label, escaped
+from .results import row_json
+
+MOST_PACKAGES = 40
+
+
+def _row(change: Change) -> Row:
+    return Row(change.record.id, change.record.check, change.record)
+
+
+def change_json(change: Change) -> dict[str, Any]:
+    last_pass = change.last_pass and change.last_pass.time
+    own = {"change": change.kind, "last_pass": last_pass, "packages": [asdict(each) for each in change.drift]}
+    return row_json(_row(change)) | own
+
+
+def changes_markdown(changes: Sequence[Change]) -> str:
+    lines = []
+    for kind in get_args(Kind):
+        if own := [change for change in changes if change.kind == kind]:
+            lines += [f"## {kind.replace('-', ' ').capitalize()}", "", *(line for c in own for line in _lines(c)), ""]
+    return "\n".join(lines) or "Nothing newly fails or passes."
+
+
+def _lines(change: Change) -> list[str]:
+    record, drift = change.record, change.drift
+    where = base_label(_row(change)) + (f", {record.gpu.name}" if record.gpu else "")
+    outcome = f"{record.cause}: {record.message}" if record.cause else record.status
+    lines = [f"- {escaped(f'{record.id} ({where}), {record.check}: {outcome}')}"]
+    if change.last_pass:
+        since = f"the last pass, on {change.last_pass.time:%Y-%m-%d}"
+        nothing = "No package has changed since" if record.packages else "There is no image to compare with"
+        lines.append(f"  - Changed since {since}:" if drift else f"  - {nothing} {since}.")
+    for each in drift[:MOST_PACKAGES]:
+        lines.append(
+            "    - " + escaped(f"{each.name} ({each.kind}): {each.before or 'none'} to {each.after or 'none'}")
+        )
+    return lines + [f"    - and {len(drift) - MOST_PACKAGES} more, which --json lists"] * (len(drift) > MOST_PACKAGES)

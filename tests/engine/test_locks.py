@@ -1,0 +1,59 @@
+import json
+import shutil
+
+import pytest
+
+from support import mirror
+from support.images import shell
+
+
+@pytest.fixture
+def own_index(project, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("moving")
+    for name in ("extra", "helper"):
+        mirror.add_wheel(folder, name, "1.0")
+    mirror.add_conda_package(folder / "conda", "tiny")
+    with mirror.serve(folder) as server:
+        project.flags += ["--pypi-mirror", server.url, "--conda-mirror", f"{server.url}/conda"]
+        yield folder
+
+
+def test_builds_follow_the_lock_until_it_is_upgraded(project, own_index, engine):
+    project.matrix("gate", more="pip: [extra]")
+    project.stage("gcc", '{{ run_online(lock=locks.get("conda-gcc")) }} conda /opt/gcc tiny')
+    project.write("templates/checks/gate/check.yaml", "{description: x, packages: [helper]}")
+    project.probe("gate", "import helper; p.shown(helper.__version__); require(helper.__version__ != '3.0', 'x', 'y')")
+    (tag,) = project.run().json["images"]
+    (path,) = project.folder.glob("images/*/lock.custom.json")
+    first = path.read_text()
+    assert "127.0.0.1" not in first and "://" not in first
+
+    def held():
+        return shell(engine, tag, "python -c 'import extra; print(extra.__version__)'; ls /opt/gcc/conda-meta/*.json")[
+            1
+        ]
+
+    for name in ("extra", "helper"):
+        mirror.add_wheel(own_index, name, "2.0")
+    mirror.add_conda_package(own_index / "conda", "tiny", "2.0")
+    engine.client.images.remove(tag)
+    shutil.rmtree(project.folder / "cache")
+    assert project.run().row("gate")["evidence"][0] == "1.0"
+    assert (held(), path.read_text()) == ("1.0\n/opt/gcc/conda-meta/tiny-1.0-0.json", first)
+
+    assert project.run("--upgrade").row("gate")["evidence"][0] == "2.0"
+    assert held() == "2.0\n/opt/gcc/conda-meta/tiny-2.0-0.json"
+    second = path.read_text()
+    assert json.loads(second)["checks"]["gate"]["packages"] == {"helper": "2.0"}
+    assert project.redone()[1] == set()
+
+    mirror.add_wheel(own_index, "helper", "3.0")
+    assert (project.run("--upgrade").code, path.read_text()) == (1, second)
+    assert project.run().code == 0
+
+    path.write_text(second.replace('"extra": "2.0"', '"extra": "9.0"'))
+    row = project.run().row("build")
+    assert (row["status"], row["cause"]) == ("error", "lock-unresolvable")
+    path.write_text(second.replace('"extra": "2.0"', '"extra": "2.0; touch x"'))
+    result = project.run()
+    assert result.code == 2 and "lock.custom.json is damaged" in result.err
