@@ -10,7 +10,7 @@ extensions:
     test: pytest -q tests -k cpu
     gpu_test: pytest -q tests -k cuda
 
-  torch_scatter:
-    pypi: torch-scatter==2.1.2
-    environment: {FORCE_ONLY_CUDA: 1}
-    probe: scatter_probe.py
+  correlation:
+    pypi: spatial-correlation-sampler==0.5.0
+    sha256: 872d720d3740f3caf0d15620af5180af8a1971568f9c7cda3664757262688d11
+    probe: correlation_probe.py

@@ -116,10 +116,13 @@ class Project:
         new = [record for name, record in self.records().items() if name not in before]
         return result, {f"{record['check']} {record['phase']}" for record in new}
 
+    def images(self, engine):
+        listed = engine.client.api.images(filters={"label": "matrixbuild.id"})
+        return [image["Id"] for image in listed if f"-py{self.python}-" in image["Labels"]["matrixbuild.id"]]
+
     def forget_images(self, engine):
-        for image in engine.client.api.images(filters={"label": "matrixbuild.id"}):
-            if f"-py{self.python}-" in image["Labels"]["matrixbuild.id"]:
-                engine.client.api.remove_image(image["Id"], force=True)
+        for image in self.images(engine):
+            engine.client.api.remove_image(image, force=True)
 
     @contextmanager
     def pretended_gpu(self):

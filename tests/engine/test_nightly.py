@@ -42,7 +42,9 @@ def night(project, repository, engine, tiny_base, monkeypatch, tmp_path_factory)
             for variable, value in {"RUNNER_TEMP": runner, "MATRIXBUILD_CACHE": runner / "cache", **variables}.items():
                 patch.setenv(variable, str(value))
             words = [[os.path.expandvars(word) for word in shlex.split(line)] for line in commands(name)]
-            return {each[0]: project.cli(*each) for each in words}, runner
+            results = {each[0]: project.cli(*each) for each in words}
+        assert "clean" not in results or not project.images(engine)
+        return results, runner
 
     def run():
         started = datetime.now(timezone.utc).isoformat()

@@ -111,7 +111,25 @@ def test_someone_elses_image_is_measured_and_checked(project, strangers_image, t
     assert row["subject_name"] == strangers_image
 
 
-@pytest.mark.skipif(not shutil.which("apptainer") or os.getuid() == 0, reason="needs Apptainer and an ordinary user")
+needs_apptainer = pytest.mark.skipif(
+    not shutil.which("apptainer") or os.getuid() == 0, reason="needs Apptainer and an ordinary user"
+)
+
+
+@needs_apptainer
+def test_a_published_image_is_pulled_as_a_sif_with_no_engine(project, repository, monkeypatch, tmp_path):
+    project.matrix("gate")
+    project.run()
+    project.cli("publish", "--registry", repository, "--accept", "compiled")
+    with monkeypatch.context() as patch:
+        patch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none.sock")
+        result = project.cli("pull", "--registry", repository, "--sif", "my.sif")
+    assert result.out == "apptainer shell --nv my.sif\n", result.err
+    assert project.id in subprocess.check_output(["apptainer", "inspect", "my.sif"], text=True)
+    assert project.cli("pull", "--registry", repository, "--sif", "my.sif").code == 2
+
+
+@needs_apptainer
 def test_a_sif_file_is_checked_read_only(project, strangers_image, tools, tmp_path):
     subprocess.run(["apptainer", "build", tmp_path / "own.sif", f"docker-daemon:{strangers_image}"], check=True)
     project.probe("gate", "import os; assert not os.access('/own', os.W_OK) and os.getuid()")

@@ -63,6 +63,8 @@ def test_shards_merge_in_any_order_and_twice(cli, tmp_path):
         1,
         [(COMBINATION.id, "newly-failing")],
     )
+    later = cli("diff", "--json", "--since", "2030-01-01")
+    assert later.code == 0 and COMBINATION.id in later.json["not_run"]
     assert [cli(*words).code for words in (["merge"], ["merge", "absent"], ["diff", "--since", "never"])] == [2] * 3
 
 

@@ -4,10 +4,10 @@ import pytest
 
 from matrixbuild.checks.catalogue import RUNTIME, load_checks
 from matrixbuild.compat.facts import load_facts
+from matrixbuild.compat.obstacles import obstacle
 from matrixbuild.compat.resolve import default_arch
 from matrixbuild.files import SHIPPED
 from matrixbuild.records.model import Gpu
-from matrixbuild.run.gpu import obstacle
 
 CHECKS = load_checks([SHIPPED / "templates"])
 FACTS = load_facts()

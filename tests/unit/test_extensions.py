@@ -49,7 +49,7 @@ def test_a_missing_folder_is_refused_before_any_work(cli, tmp_path):
 
 
 def test_extensions_and_the_gate_are_the_default_checks():
-    assert Workspace.find(SHIPPED / "examples/matrix.yaml").matrix.checks == ("toolchain", "scale", "torch_scatter")
+    assert Workspace.find(SHIPPED / "examples/matrix.yaml").matrix.checks == ("toolchain", "scale", "correlation")
 
 
 def test_a_folder_packs_the_same_whatever_else_lies_in_it(tmp_path):

@@ -103,14 +103,14 @@ def diff(since: str | None, as_json: bool, **given: Any) -> int:
     from ..records.changes import changes
     from ..report.changes import change_json, changes_markdown
 
-    found = _Recorded(given)
-    changed = [
-        each for each in changes(found.records, _read_time(since) if since else None) if found.wants(each.record.check)
-    ]
+    found, start = _Recorded(given), _read_time(since) if since else None
+    heard = {record.id for record in found.records if start is None or record.time >= start}
+    silent = [each.id for each in found.combinations if start and each.id not in heard]
+    changed = [each for each in changes(found.records, start) if found.wants(each.record.check)]
     if as_json:
-        options.print_json({"changes": [change_json(each) for each in changed]})
+        options.print_json({"changes": [change_json(each) for each in changed], "not_run": silent})
     else:
-        click.echo(changes_markdown(changed))
+        click.echo(changes_markdown(changed, silent))
     return int(any(each.kind == "newly-failing" for each in changed))
 
 

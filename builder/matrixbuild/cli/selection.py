@@ -1,6 +1,7 @@
 """From a command's options to the combinations that it is about."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -32,7 +33,9 @@ def open_workspace(given: dict[str, Any]) -> Workspace:
 
 
 def read_checks(workspace: Workspace, names: Sequence[str]) -> tuple[str, ...]:
-    return _read_checks(workspace.checks, names) if names else ()
+    with suppress(InputError):  # Only an extension's name needs the matrix to be read.
+        return _read_checks(workspace.template_checks, names)
+    return _read_checks(workspace.checks, names)
 
 
 def _read_checks(known: Collection[str], names: Sequence[str]) -> tuple[str, ...]:

@@ -9,11 +9,12 @@ from typing import Any
 import psutil
 from docker.errors import APIError
 
+from ..records.tags import CHECK_REPOSITORY, REPOSITORIES
 from .bootstrap import root_reference
 from .client import LABEL, Engine, engine_faults
 
 PID_LABEL, OWNER_LABEL = "matrixbuild.pid", "matrixbuild.owner"
-_OWN_TAG = re.compile(r"matrixbuild(?:-portable|-custom)?:(?P<id>.+?)(?:-full)?|matrixbuild-check:[0-9a-f]{24}")
+_OWN_TAG = re.compile(rf"(?:{'|'.join(REPOSITORIES.values())}):(?P<id>.+?)(?:-full)?|{CHECK_REPOSITORY}:[0-9a-f]{{24}}")
 _OWN_STEP = re.compile(
     r"sh /setup/(install|tools|gcc|cudnn|cuda-\w+)\.sh|install -d -m 1777 /home/user /workspace$"
     r"|ln -s /opt/conda/lib/libtorch_python\.so|ln -s /opt/gcc/lib/libstdc"

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..compat.facts import Facts
+from ..compat.obstacles import driver_obstacle, obstacle
 from ..records.model import Gpu
-from ..run.gpu import driver_obstacle, obstacle
 from ..versions import numbers, torch_runs_on
 from .catalogue import Entry
 

@@ -10,7 +10,7 @@ from ..errors import MachineError
 from ..matrix.model import Combination
 from ..records.model import Record
 from ..records.status import group
-from ..run.image import tag_of
+from ..records.tags import name_of, tag_of
 from ..workspace import Workspace
 from . import artifacts, catalogue, images, sbom
 from .address import tag_for
@@ -68,8 +68,7 @@ class Publisher:
                 manifest = self._staged(build) if isinstance(verdict, Candidate) else None
                 if isinstance(verdict, Refusal) or manifest is None:
                     gone = f"the image that was checked is not {'on this engine' if self.engine else 'in staging'}"
-                    name = build.id + "-full" * bool(build.options)
-                    released.refused.append(verdict if isinstance(verdict, Refusal) else Refusal(name, gone))
+                    released.refused.append(verdict if isinstance(verdict, Refusal) else Refusal(name_of(build), gone))
                     break
                 ready.append((verdict, manifest))
                 if pair[1] is None and any(each.wheel for each in verdict.verdicts):

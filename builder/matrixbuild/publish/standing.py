@@ -6,6 +6,7 @@ from typing import Literal
 
 from ..records.model import PASSES, Record
 from ..records.status import derive_rows, group
+from ..records.tags import name_of
 from ..report.results import current_rows
 from ..workspace import Workspace
 
@@ -48,7 +49,7 @@ def _patched(records: Sequence[Record]) -> list[Record]:
 
 
 def judge(workspace: Workspace, build: Record, records: Sequence[Record], accept: Level) -> Candidate | Refusal:
-    name = build.id + "-full" * bool(build.options)
+    name = name_of(build)
     if build.status != "built":
         return Refusal(name, f"its last build failed ({build.cause})")
     own = _patched([each for each in records if each.subject == build.subject and each.phase != "build"])

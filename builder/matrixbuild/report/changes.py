@@ -22,11 +22,13 @@ def change_json(change: Change) -> dict[str, Any]:
     return row_json(_row(change)) | own
 
 
-def changes_markdown(changes: Sequence[Change]) -> str:
+def changes_markdown(changes: Sequence[Change], not_run: Sequence[str]) -> str:
     lines = []
     for kind in get_args(Kind):
         if own := [change for change in changes if change.kind == kind]:
             lines += [f"## {kind.replace('-', ' ').capitalize()}", "", *(line for c in own for line in _lines(c)), ""]
+    if not_run:
+        lines += ["## Not run since then", "", *(f"- {escaped(id)}" for id in not_run)]
     return "\n".join(lines) or "Nothing newly fails or passes."
 
 

@@ -12,6 +12,7 @@ from ..engine.task import Place, Task
 from ..files import SHIPPED, digest
 from ..locks.derive import constraints
 from ..locks.model import Packages
+from ..records.tags import CHECK_REPOSITORY
 from ..retry import retrying
 from .attempt import Attempt, StepFailed
 from .carried import carried_packages
@@ -21,7 +22,6 @@ from .session import Session
 from .site import Site
 
 INSTALLER = SHIPPED / "templates" / "setup" / "install.sh"
-CHECK_REPOSITORY = "matrixbuild-check"
 
 
 @dataclass(frozen=True)

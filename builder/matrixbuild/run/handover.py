@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..engine.client import Image
+from ..engine.leftovers import remove_image
 from ..publish import images
 from ..publish.staging import Staging, candidate_tag
 from ..records.model import PASSES, Gpu, Record
@@ -19,6 +20,8 @@ def fetch_candidate(session: Session, staging: Staging, build: Record, tag: str)
     session.progress.detail(build.id, "pulling the candidate")
     image = images.pull(session.engine, staging.repository, manifest.digest, build.subject.content)
     session.engine.tag(image, tag)
+    # Left with two names, it would outlast `clean`.
+    remove_image(session.engine, f"{staging.repository.address}@{manifest.digest}")
     return image
 
 

@@ -18,6 +18,7 @@ from ..locks.derive import fresh_files, lock_from, locked_packages, pin_files
 from ..locks.model import Lock
 from ..matrix.model import Combination
 from ..records.model import Keys, Record, Subject
+from ..records.tags import REPOSITORIES, tag_of
 from ..resources import GB
 from ..retry import retrying
 from ..versions import LATEST
@@ -27,8 +28,6 @@ from .handover import fetch_candidate
 from .locking import blame_lock, lock_to_follow
 from .session import Session
 from .site import Site, measure
-
-REPOSITORIES = {"nvidia": "matrixbuild", "portable": "matrixbuild-portable", "custom": "matrixbuild-custom"}
 
 
 def build_image(session: Session, combination: Combination, kind: BaseKind) -> Site | Record:
@@ -117,11 +116,6 @@ def earlier_image(session: Session, combination: Combination) -> Site | Record:
             return replace(site, lock=lock_from(session.workspace, attempt.reuse(record), session.history))
         why = f"The {tag_of(record)} that was built is not on this engine" + " or in staging" * bool(session.staging)
     return attempt.fail(MachineError(f"{why}, and --probe-only builds nothing.", "image-missing"))
-
-
-def tag_of(build: Record) -> str:
-    assert build.base
-    return f"{REPOSITORIES[build.base.kind]}:{build.id}" + "-full" * bool(build.options.get("full"))
 
 
 def recorded_site(session: Session, build: Record) -> Site | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import to_builtins
 
+from ..compat.obstacles import obstacle
 from ..compat.resolve import torch_build
 from ..diagnose.verdict import named
 from ..errors import MachineError
@@ -17,7 +18,6 @@ from . import sanitizer
 from .attempt import Attempt, StepFailed
 from .compile import source_request
 from .environments import Environment, prepare
-from .gpu import obstacle
 from .job import Inputs, Job
 
 

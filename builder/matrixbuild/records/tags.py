@@ -1,0 +1,15 @@
+"""The names that images have on the local engine."""
+
+from .model import Record
+
+REPOSITORIES = {"nvidia": "matrixbuild", "portable": "matrixbuild-portable", "custom": "matrixbuild-custom"}
+CHECK_REPOSITORY = "matrixbuild-check"  # An image with one check's system packages on top.
+
+
+def name_of(build: Record) -> str:
+    return build.id + "-full" * bool(build.options.get("full"))
+
+
+def tag_of(build: Record) -> str:
+    assert build.base
+    return f"{REPOSITORIES[build.base.kind]}:{name_of(build)}"
