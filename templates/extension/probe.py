@@ -52,9 +52,8 @@ def load_extension(probe: Probe) -> None:
 
 
 def run_own_probe(probe: Probe, half: str) -> None:
-    function = runpy.run_path(JOB["probe"]).get(half) if JOB["probe"] else None
-    if function:
-        function(probe)
+    if half in SETTINGS["halves"]:
+        runpy.run_path(JOB["probe"])[half](probe)
         probe.shown(f"{half} of {Path(JOB['probe']).name} passes")
 
 
@@ -90,5 +89,4 @@ def on_gpu(probe: Probe) -> None:
 
 if __name__ == "__main__":
     # Loading on a GPU machine runs no kernel, so without a GPU test the check stays `compiled`.
-    has_gpu_probe = JOB["probe"] and re.search(rb"^def on_gpu\(", Path(JOB["probe"]).read_bytes(), re.MULTILINE)
-    main(without_gpu, on_gpu if SETTINGS["gpu_test"] or has_gpu_probe else None)
+    main(without_gpu, on_gpu if SETTINGS["gpu_test"] or "on_gpu" in SETTINGS["halves"] else None)

@@ -112,3 +112,12 @@ def test_a_check_sees_no_network_and_can_write_only_its_work_folder(project):
     checks = "assert len(open('/proc/net/route').readlines()) <= 1 and not os.access('/check', os.W_OK)"
     project.probe("gate", f"import os; {checks} and not os.path.exists('/run/secrets/network')")
     assert project.run().statuses == {"gate": "compiled"}
+
+
+def test_builder_and_cache_options_reach_buildx(project):
+    project.matrix("gate")
+    row = project.run("--builder", "no-such-builder").row("build")
+    assert row["status"] == "error" and "no-such-builder" in row["message"]
+    row = project.run("--cache-from", "type=inline,{id}").row("build")
+    assert f"invalid value {project.id}" in row["message"]
+    assert project.run("--builder", "default", "--cache-to", "type=inline").statuses == {"gate": "compiled"}

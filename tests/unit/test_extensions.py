@@ -41,6 +41,20 @@ def test_a_mistake_is_named_with_its_line(cli, tmp_path, entry, words):
     assert "matrix.yaml:3: " in result.err and words in result.err
 
 
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        (b"\xef\xbb\xbfdef on_gpu(p):\r\n  pass\r\n", "planned"),
+        (b"print(1)", "defines neither"),
+        (b"def (", "not valid"),
+    ],
+)
+def test_a_probe_must_define_a_half(cli, tmp_path, code, words):
+    (tmp_path / "probe.py").write_bytes(code)
+    (tmp_path / "matrix.yaml").write_text(HEAD + "  mine: {path: ., probe: probe.py}\n")
+    assert words in cli("plan").err
+
+
 def test_a_missing_folder_is_refused_before_any_work(cli, tmp_path):
     (tmp_path / "matrix.yaml").write_text(HEAD + "  mine: {path: absent}\n")
     result = cli("run")

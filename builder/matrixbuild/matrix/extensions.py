@@ -1,5 +1,6 @@
 """The `extensions` of a matrix: the user's own checks."""
 
+import ast
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
@@ -51,7 +52,8 @@ class Extension:
 
     @property
     def probe_settings(self) -> dict[str, Any]:
-        return {"imports": self.imports, "test": self.test, "gpu_test": self.gpu_test}
+        halves = _halves(self.probe) if self.probe else []
+        return {"imports": self.imports, "test": self.test, "gpu_test": self.gpu_test, "halves": halves}
 
 
 def read_extensions(document: Document, node: Node, taken: Collection[str]) -> tuple[Extension, ...]:
@@ -83,7 +85,7 @@ def _single_readers(document: Document) -> dict[str, Callable[[str], Any]]:
         "git": matching(_GIT_URL, "a git address. Use https or ssh, with no password, and give a branch as `ref`"),
         "ref": matching(r"\w[\w./+-]*", "a branch, a tag or a full commit"),
         "subdirectory": _read_subdirectory,
-        "probe": lambda text: _file(document, text),
+        "probe": lambda text: _read_probe(_file(document, text)),
         "test": str,
         "gpu_test": str,
         "timeout_minutes": _read_minutes,
@@ -137,6 +139,21 @@ def _beside(document: Document, text: str) -> Path:
 def _file(document: Document, text: str) -> Path:
     if not (path := _beside(document, text)).is_file():
         raise InputError(f"there is no file {text[:200]!r}. Paths start from the matrix file's folder.")
+    return path
+
+
+def _halves(probe: Path) -> list[str]:
+    """Read without running it, since it imports what is not compiled yet."""
+    defined = {each.name for each in ast.parse(probe.read_bytes()).body if isinstance(each, ast.FunctionDef)}
+    return sorted(defined & {"without_gpu", "on_gpu"})
+
+
+def _read_probe(path: Path) -> Path:
+    try:
+        if not _halves(path):
+            raise InputError(f"{path.name} defines neither without_gpu(probe) nor on_gpu(probe).")
+    except (SyntaxError, ValueError) as error:
+        raise InputError(f"{path.name} is not valid Python in UTF-8: {error}") from None
     return path
 
 

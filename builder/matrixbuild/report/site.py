@@ -75,7 +75,7 @@ def _cell(row: Row, pulls: Mapping[str, str]) -> Cell:
     elif not basis or basis.base:
         base = [f"--base {basis.base.kind}"] if basis and basis.base and basis.base.kind != "custom" else []
         flags = [*base, *(f"--{option}" for option in (basis.options if basis else ()))]
-        facts["Not published. Build it"] = [" ".join(["matrixbuild --only", row.id, *flags])]
+        facts["Build it"] = [" ".join(["matrixbuild --only", row.id, *flags])]
     gpu_name = record.gpu.name if record and record.gpu and record.status != "compiled" else NO_GPU
     return Cell(row, grid.cell(row), gpu_name, [(name, value) for name, value in facts.items() if value])
 
@@ -90,7 +90,7 @@ def web_page(rows: Sequence[Row], combinations: Sequence[Combination], pulls: Ma
     ]
     lines = [
         {
-            "title": f"CUDA {own['cuda']} \u00b7 torch {own['torch']} \u00b7 Python {own['python']}",
+            "title": f"CUDA {own['cuda']} \u00b7 torch {own['torch']} \u00b7 Python\u00a0{own['python']}",
             "subtitle": " \u00b7 ".join(_notes(by_id[line.id], line.base)),
             "axes": {f"data-{axis}": value for axis, value in own.items()},
             "cells": own_cells,
