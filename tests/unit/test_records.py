@@ -87,12 +87,23 @@ def test_with_no_records_everything_is_not_run(cli):
     assert set(cli("results", "--json").statuses.values()) == {"not-run"}
 
 
+def holds_all(loaded, stored):
+    if not isinstance(stored, dict):
+        return loaded == stored
+    return all(key in loaded and holds_all(loaded[key], value) for key, value in stored.items())
+
+
 def test_the_committed_records_load_whole_and_name_no_machine():
     folder = SHIPPED / "images/records"
     assert store.load(folder).problems == []
-    for path in folder.glob("*/*.json"):
+    # The last is as the first release wrote it.
+    for path in (
+        *SHIPPED.glob("examples/images/records/*/*"),
+        *folder.glob("*/*"),
+        SHIPPED / "tests/unit/stored/record-1.json",
+    ):
         loaded = msgspec.json.encode(msgspec.json.decode(path.read_bytes(), type=store.Record))
-        assert json.loads(loaded).items() >= json.loads(path.read_text()).items()
+        assert holds_all(json.loads(loaded), json.loads(path.read_text()))
         assert not re.search(r"https?://|/root/|/var/tmp/", path.read_text())
 
 

@@ -3,6 +3,8 @@ import json
 import pytest
 
 from matrixbuild.files import SHIPPED, files_under
+from matrixbuild.locks.derive import asked_of
+from matrixbuild.locks.model import lock_path, read_lock
 from matrixbuild.report.page import results_page
 from matrixbuild.workspace import Workspace
 
@@ -20,11 +22,21 @@ def test_the_committed_files_are_current(cli, tmp_path):
     workspace = Workspace.find(SHIPPED / "matrix.yaml")
     for folder in (tmp_path / "out").iterdir():
         committed = workspace.images / folder.name
-        assert {path.relative_to(committed): path.read_text() for path in files_under(committed)} == {
-            path.relative_to(folder): path.read_text() for path in files_under(folder)
-        }
+        assert {
+            path.relative_to(committed): path.read_text() for path in files_under(committed) if not path.match("lock.*")
+        } == {path.relative_to(folder): path.read_text() for path in files_under(folder)}
     assert (workspace.images / "README.md").read_text() == results_page(workspace, workspace.matrix)
     assert json.loads((SHIPPED / "docs/matrix.schema.json").read_text()) == cli("schema").json
+
+
+def test_each_recorded_combination_has_a_lock_that_builds_would_follow():
+    workspace = Workspace.find(SHIPPED / "matrix.yaml")
+    recorded = {record.id for record in workspace.own_records().records}
+    assert recorded
+    for combination in (each for each in workspace.matrix.combinations if each.id in recorded):
+        path = lock_path(workspace.images, combination.id, "portable")
+        assert read_lock(path).asked == asked_of(combination, None, workspace.facts)
+        assert "://" not in path.read_text()
 
 
 @pytest.mark.parametrize(
