@@ -24,6 +24,13 @@ set_up_engine() {
     docker buildx version >/dev/null 2>&1 || command -v docker-buildx >/dev/null || fetch_buildx
 }
 
+# For commands that use an engine only if there is one, or that want the images of an earlier run.
+use_private_engine() {
+    if [ -z "${DOCKER_HOST:-}" ] && [ -S "$state/docker.sock" ] && ! engine_answers; then
+        export DOCKER_HOST=unix://$state/docker.sock
+    fi
+}
+
 start_private_engine() {
     if ! can_use_apt; then
         say "No container engine answers. If Docker is installed, start it and join the docker group."

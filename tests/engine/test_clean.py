@@ -39,6 +39,7 @@ def test_clean_frees_the_cached_layers_too(project, engine):
     assert ours in cached_steps(engine)
     assert project.cli("clean", "--json").json["layer_bytes"] >= 5 * 2**20
     assert ours not in cached_steps(engine)
+    assert "mount / from exec /bin/sh -c sh /setup/tools.sh" in cached_steps(engine)
 
 
 def test_a_live_run_is_left_alone_and_a_killed_ones_container_is_removed(project, engine):

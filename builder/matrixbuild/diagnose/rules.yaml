@@ -420,6 +420,12 @@
   fix: For pybind11's cast.h, use GCC 11 or torch 2.3. For ATen's boxing.h, use CUDA 12.1 or torch 2.4.
   phrases: ["cast.h:#:#: error: expected template-name | boxing.h:#:#: error: expected primary-expression"]
 
+- cause: pybind11-ambiguous
+  blame: combination
+  summary: With GCC 14, nvcc cannot compile a pybind11 enum or factory constructor.
+  fix: Use GCC 13, or a torch whose pybind11 is mended, as that of torch 2.14 is.
+  phrases: ["error: ambiguous template instantiation for*initimpl::factory"]
+
 - cause: source-too-old
   blame: combination
   summary: The source uses something that this torch or Python has removed.

@@ -92,7 +92,10 @@ def prune_layers(engine: Engine, downloads_too: bool) -> int:
         records = {each["ID"]: each for each in engine.client.api.df().get("BuildCache") or ()}
         # A layer can go only after those that lie on it.
         for record in sorted(records.values(), key=lambda each: -len(_ancestry(each, records))):
-            is_wanted = record["Type"] == "regular" or downloads_too
+            # The installers' stage is in no image, yet every build needs it.
+            is_wanted = downloads_too or (
+                record["Type"] == "regular" and "/setup/tools.sh" not in record["Description"]
+            )
             if is_wanted and not record["InUse"] and not record["Shared"] and _is_own(record, records):
                 only_this: Any = {"id": record["ID"]}
                 answer = engine.client.api.prune_builds(filters=only_this, all=True)

@@ -50,6 +50,14 @@ quirks:
     message: MinkowskiEngine asks for GCC 7.4 or later.
     fix: Use GCC 7.5 or later.
     source: "github.com/NVIDIA/MinkowskiEngine, README.md"
+  minkowski-gcc-14:
+    check: minkowski
+    when: {gcc: ">=14", cuda: "<13.3", torch: "<2.12"}
+    verdict: warning
+    cause: pybind11-ambiguous
+    message: With GCC 14, nvcc fails on the enums that MinkowskiEngine binds through this torch's pybind11.
+    fix: Use GCC 13, or torch 2.14.
+    source: "github.com/pybind/pybind11/pull/6011"
   minkowski-cuda-12:
     check: minkowski
     when: {cuda: ">=12"}
