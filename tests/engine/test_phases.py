@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+from support import mirror
+
 FAULT = """\
 ========= COMPUTE-SANITIZER
 ========= Invalid __global__ write of size 4 bytes
@@ -43,6 +45,18 @@ def test_a_probe_alone_never_compiles_or_builds(project, engine):
     assert project.run("--probe-only").row("build")["cause"] == "image-missing"
     assert engine.image(project.tag) is None
     assert project.cli("results", "--json").row("demo")["status"] == "compiled"
+
+
+def test_a_probe_of_one_check_takes_the_full_image_that_holds_several(project, index):
+    project.matrix("demo, second")
+    mirror.add_source(index.folder, "second", "1.0", "")
+    project.write(
+        "templates/checks/second/check.yaml", "{description: x, releases: [{package: second, version: 1.0}], build: {}}"
+    )
+    project.probe("second", "import second")
+    project.run("--full")
+    result = project.run("--full", "--probe-only", "--check", "second")
+    assert (result.code, result.json["images"]) == (0, [project.tag, f"{project.tag}-full"])
 
 
 def test_a_following_check_is_a_step_of_its_own_and_only_on_a_gpu(project):

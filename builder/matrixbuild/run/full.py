@@ -7,10 +7,10 @@ from dataclasses import replace
 from ..checks.catalogue import BUILD
 from ..errors import MachineError
 from ..files import digest
-from ..records.model import Keys, Record
+from ..records.model import Keys, Record, Wheel
 from ..records.wheels import wheel_path
 from .attempt import Attempt, StepFailed
-from .image import build_and_measure, reusable_image
+from .image import build_and_measure, recorded_site, reusable_image
 from .session import Session
 from .site import Site
 
@@ -34,10 +34,10 @@ def build_full(session: Session, built: Site, passes: Sequence[Record]) -> Site 
         keys=Keys(recipe=plain.keys.recipe, parent=built.content),
     )
     try:
+        if session.options.probe_only:
+            return replace(_earlier_full(session, attempt, built, wheels), lock=built.lock)
         if found := reusable_image(session, attempt, request):
             return replace(found, lock=built.lock)
-        if session.options.probe_only:
-            raise MachineError(f"{tag} is not on this engine, and --probe-only builds nothing.", "image-missing")
         with session.work_folder() as folder:
             context.write(folder)
             (folder / "wheels").mkdir()
@@ -48,3 +48,13 @@ def build_full(session: Session, built: Site, passes: Sequence[Record]) -> Site 
             return replace(full, lock=built.lock)
     except (MachineError, StepFailed) as error:
         return attempt.fail(error)
+
+
+def _earlier_full(session: Session, attempt: Attempt, plain: Site, wheels: Sequence[Wheel]) -> Site:
+    """The builder's, which may hold more wheels than are being probed here."""
+    build = session.newest(lambda each: each.phase == "build" and each.keys.parent == plain.content)
+    held = {each.wheel for each in session.history if build and each.subject == build.subject}
+    if build and held >= set(wheels) and (site := recorded_site(session, build)):
+        attempt.reuse(build)
+        return site
+    raise MachineError("No full image with these wheels is at hand, and --probe-only builds nothing.", "image-missing")
