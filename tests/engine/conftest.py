@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from matrixbuild.engine.client import Engine
 from matrixbuild.engine.container import Container
@@ -36,11 +37,12 @@ def engine():
 
 
 @pytest.fixture(scope="session")
-def tiny_base(engine):
+def tiny_base(engine, tmp_path_factory):
     workspace = Workspace.find(SHIPPED / "matrix.yaml")
     renderer = Renderer(workspace.template_folders, workspace.facts)
     context = renderer.image(Combination("3.11", "11", "11.8", "2.5.1"), "nvidia")
-    return images.build(engine, context, "base", TINY_BASE + images.NVIDIA_HABITS, "matrixbuild-test:base")
+    with FileLock(tmp_path_factory.getbasetemp().parent / "base.lock"):  # The workers share one.
+        return images.build(engine, context, "base", TINY_BASE + images.NVIDIA_HABITS, "matrixbuild-test:base")
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,8 @@ import pytest
 from matrixbuild.engine import registry
 from support import registries
 
+pytestmark = pytest.mark.xdist_group("bases")  # They share the tag below.
+
 # No real image has this patch release, so tagging it can hide nobody's.
 TAG = "nvidia/cuda:11.8.9-cudnn8-devel-ubuntu22.04"
 

@@ -3,7 +3,11 @@ import sys
 import time
 import uuid
 
+import pytest
+
 from matrixbuild.engine import buildx
+
+pytestmark = pytest.mark.xdist_group("cleaning")  # `clean` prunes the engine's cache, which these look at.
 
 
 def cached_steps(engine):

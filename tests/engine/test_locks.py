@@ -51,6 +51,10 @@ def test_builds_follow_the_lock_until_it_is_upgraded(project, own_index, engine)
     assert (project.run("--upgrade").code, path.read_text()) == (1, second)
     assert project.run().code == 0
 
+    wider = second.replace('"extra": "2.0"', '"extra": "2.0", "needless": "1"')
+    path.write_text(wider)
+    assert (project.redone()[1], path.read_text()) == (set(), wider)
+
     path.write_text(second.replace('"extra": "2.0"', '"extra": "9.0"'))
     row = project.run().row("build")
     assert (row["status"], row["cause"]) == ("error", "lock-unresolvable")

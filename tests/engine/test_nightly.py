@@ -15,6 +15,7 @@ from matrixbuild.files import SHIPPED
 from support import mirror
 from support.images import shell
 
+pytestmark = pytest.mark.xdist_group("cleaning")  # The probe job ends with `clean`.
 JOBS = yaml.safe_load((SHIPPED / ".github/workflows/nightly.yml").read_text())["jobs"]
 
 

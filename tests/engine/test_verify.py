@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+import uuid
 
 import psutil
 import pytest
@@ -98,9 +99,10 @@ def strangers_image(tiny_base, engine, tmp_path_factory):
     stand_ins.write(folder / "own/bin", folder / "own/lib")
     lines = f"FROM {tiny_base}\nCOPY own /own\nENV PATH=/own/bin:/usr/bin:/bin PYTHONPATH=/own/lib\n"
     (folder / "Dockerfile").write_text(lines)
-    assert buildx.build(folder / "Dockerfile", "matrixbuild-test:stranger", {}, {}, [].append, host_network=False) == 0
-    yield "matrixbuild-test:stranger"
-    engine.client.images.remove("matrixbuild-test:stranger")
+    tag = f"matrixbuild-test:{uuid.uuid4().hex}"
+    assert buildx.build(folder / "Dockerfile", tag, {}, {}, [].append, host_network=False) == 0
+    yield tag
+    engine.client.images.remove(tag)
 
 
 def test_someone_elses_image_is_measured_and_checked(project, strangers_image, tools):

@@ -30,6 +30,10 @@ class Lock(Struct, frozen=True, kw_only=True):
     packages: dict[str, Packages] = {}
     checks: dict[str, CheckLock] = {}
 
+    def allows(self, packages: dict[str, Packages]) -> bool:
+        """A locked build may hold less: it never installs what a later step would have made needless."""
+        return all(own.items() <= self.packages.get(kind, {}).items() for kind, own in packages.items())
+
     def check_pins(self, check: str, requirements: list[str]) -> Packages | None:
         locked = self.checks.get(check)
         return locked.packages if locked and locked.requirements == requirements else None

@@ -6,7 +6,7 @@ from ..engine.client import Image
 from ..engine.leftovers import remove_image
 from ..publish import images
 from ..publish.staging import Staging, candidate_tag
-from ..records.model import PASSES, Gpu, Record
+from ..records.model import Gpu, Record
 from ..records.status import Row
 from .session import Session
 from .site import Site
@@ -32,7 +32,7 @@ def hand_over(
     session.progress.step(id, "stage")
     building = not session.options.probe_only
     try:
-        for site in sites if building and any(row.status in PASSES for row in rows) else ():
+        for site in sites if building else ():  # One that failed too, so that it can be pulled and examined.
             image = session.engine.image(site.name)
             assert image
             images.push(session.engine, image, staging.repository, candidate_tag(site.record))

@@ -131,7 +131,7 @@ def reusable_image(session: Session, attempt: Attempt, request: str, lock: Lock 
     configuration = attempt.configuration
     record = session.newest(lambda each: each.phase == "build" and each.configuration == configuration)
     wanted = record and record.keys.request == request and session.may_reuse(record)
-    as_locked = record and (lock is None or lock.packages == locked_packages(record))
+    as_locked = record and (lock is None or lock.allows(locked_packages(record)))
     site = recorded_site(session, record) if record and wanted and as_locked else None
     if site:
         attempt.reuse(site.record)

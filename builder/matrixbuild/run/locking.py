@@ -40,7 +40,9 @@ def update_lock(session: Session, build: Record, followed: Lock | None, rows: Se
         session.progress.notice(f"{build.id}: not everything passed, so its lock stays as it was.")
         return
     lock = lock_from(session.workspace, build, [row.record for row in rows if row.record], followed)
-    if followed and lock.packages != followed.packages:
+    if followed and followed.allows(lock.packages):
+        lock = replace(lock, packages=followed.packages)
+    elif followed:
         session.progress.notice(f"{build.id}: the image does not hold what its lock names, so the lock is rewritten.")
     if followed and lock.base_digest is None:  # A machine with no registry has nothing to say of it.
         lock = replace(lock, base=followed.base, base_digest=followed.base_digest)
