@@ -1,7 +1,10 @@
 """The errors that end a command. Each carries its exit code, and the CLI catches them once."""
 
+import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
 class MatrixbuildError(Exception):

@@ -9,6 +9,7 @@ from pathlib import Path
 _PACKAGE = Path(__file__).parent
 # A wheel carries the matrix, templates and records inside the package; a checkout has them at its top.
 SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent.parent
+DRAFTS = ".*.tmp"
 
 
 def digest(value: object) -> str:
@@ -29,7 +30,7 @@ def files_under(folder: Path) -> list[Path]:
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    draft = path.with_name(DRAFTS.replace("*", uuid.uuid4().hex))
     try:
         with draft.open("wb") as stream:
             stream.write(content.encode() if isinstance(content, str) else content)

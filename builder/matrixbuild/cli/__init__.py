@@ -1,6 +1,5 @@
 """The command line. Each command parses, calls and prints; it imports the rest late, so that help is quick."""
 
-import errno
 import signal
 import threading
 from collections.abc import Iterator, Sequence
@@ -8,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 
 import click
 
-from ..errors import MachineError, MatrixbuildError
+from ..errors import DISK_FULL, MachineError, MatrixbuildError
 from . import advice, clean, planning, publishing, pull, results, run, starting, trouble, verify
 
 INTERRUPTED = 130
@@ -58,7 +57,9 @@ def commands() -> None:
 def _terminate_as_interrupt() -> Iterator[None]:
     with ExitStack() as undo:
         if threading.current_thread() is threading.main_thread():  # No other thread may set a handler.
-            undo.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler))
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+                    undo.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
         yield
 
 
@@ -76,6 +77,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         click.echo(str(error), err=True)
         return error.exit_code
     except OSError as error:
-        advice_text = "Free some disk space." if error.errno == errno.ENOSPC else "Check the path and its permissions."
+        advice_text = "Free some disk space." if error.errno in DISK_FULL else "Check the path and its permissions."
         click.echo(f"{error}. {advice_text}", err=True)
         return MachineError.exit_code

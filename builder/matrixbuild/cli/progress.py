@@ -16,18 +16,18 @@ from .tables import STYLES
 class PlainProgress:
     def __init__(self) -> None:
         self._started = time.monotonic()
-        self._step = self._detail = ""
+        self._details: dict[tuple[str, str], str] = {}
 
     def notice(self, message: str) -> None:
         click.echo(message, err=True)
 
     def step(self, id: str, step: str) -> None:
-        self._step, self._detail = step, ""
+        self._details.pop((id, step), None)
 
-    def detail(self, id: str, detail: str) -> None:
-        if detail != self._detail:
-            self._detail = detail
-            self.outcome(id, self._step, detail)
+    def detail(self, id: str, step: str, detail: str) -> None:
+        if detail != self._details.get((id, step)):
+            self._details[id, step] = detail
+            self.outcome(id, step, detail)
 
     def outcome(self, id: str, step: str, status: str) -> None:
         minutes, seconds = divmod(int(time.monotonic() - self._started), 60)
@@ -35,23 +35,26 @@ class PlainProgress:
 
 
 class LiveProgress:
+    """A line for each step that is under way."""
+
     def __init__(self, display: bars.Progress) -> None:
         self._display = display
-        self._task = display.add_task("starting", detail="")
-        self._began = time.monotonic()
+        self._steps: dict[tuple[str, str], tuple[bars.TaskID, float]] = {}
 
     def notice(self, message: str) -> None:
         self._display.console.print(Text(message))
 
     def step(self, id: str, step: str) -> None:
-        self._began = time.monotonic()
-        self._display.reset(self._task, description=f"{id} {step}", detail="")
+        self._steps[id, step] = self._display.add_task(f"{id} {step}", detail=""), time.monotonic()
 
-    def detail(self, id: str, detail: str) -> None:
-        self._display.update(self._task, detail=detail)
+    def detail(self, id: str, step: str, detail: str) -> None:
+        if shown := self._steps.get((id, step)):
+            self._display.update(shown[0], detail=detail)
 
     def outcome(self, id: str, step: str, status: str) -> None:
-        minutes, seconds = divmod(int(time.monotonic() - self._began), 60)
+        task, began = self._steps.pop((id, step))
+        self._display.remove_task(task)
+        minutes, seconds = divmod(int(time.monotonic() - began), 60)
         style = STYLES.get(status.split()[0], "")
         self._display.console.print(
             Text.assemble(f"{id} {step}: ", (status, style), (f" {minutes}:{seconds:02}", "dim"))

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 checking = options.together(
     options.checks,
     options.archs,
-    click.option("--jobs", type=click.IntRange(1), help="Compilers at once. Default: as cores and memory allow."),
+    click.option("--jobs", type=click.IntRange(1), help="Compilers and other steps at once. Default: by the machine."),
     click.option("--force", is_flag=True, help="Run everything again, even if a record covers it."),
     click.option("--failed", "retry_failed", is_flag=True, help="Run failed checks again, even if nothing changed."),
     click.option("--pristine", is_flag=True, help="Compile releases without their patches, and record that apart."),

@@ -28,4 +28,4 @@ def may_hold(when: When, versions: Mapping[str, str | None]) -> bool:
 
 
 def holds(when: When, versions: Mapping[str, str | None]) -> bool:
-    return all(versions.get(axis) for axis in when) and may_hold(when, versions)
+    return all((version := versions.get(axis)) and _allows(spec, axis, version) for axis, spec in when.items())

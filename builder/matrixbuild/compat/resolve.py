@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from ..matrix.model import Combination
@@ -45,6 +46,11 @@ def debian_image(release: str) -> str:
 
 def closest_variant(variants: Sequence[str], cuda: str) -> str | None:
     """The variant for this toolkit, else the nearest older one of its major, else the nearest newer."""
+    return _closest_variant(tuple(variants), cuda)
+
+
+@cache
+def _closest_variant(variants: tuple[str, ...], cuda: str) -> str | None:
     toolkit = numbers(series(cuda))
     same_major = sorted((numbers(variant_cuda(v)), v) for v in variants if major(variant_cuda(v)) == toolkit[0])
     older = [variant for version, variant in same_major if version <= toolkit]

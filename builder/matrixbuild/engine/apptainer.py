@@ -10,9 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..errors import MachineError
-from .host import supervise
-from .process import LineSink, stream
-from .task import PYTHON_SETTINGS, Exit, Place, Task
+from .process import stream, supervise
+from .task import PYTHON_SETTINGS, Exit, LineSink, Place, Task
 
 
 def apptainer_program() -> str:

@@ -7,7 +7,8 @@ from tempfile import TemporaryDirectory
 
 from ..errors import MachineError
 from .client import Engine
-from .process import LineSink, stream
+from .process import stream
+from .task import LineSink
 
 
 def root_reference(release: str) -> str:

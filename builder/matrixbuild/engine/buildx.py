@@ -9,7 +9,8 @@ from functools import cache
 from pathlib import Path
 
 from ..errors import MachineError
-from .process import LineSink, stream
+from .process import stream
+from .task import LineSink
 
 
 @cache

@@ -65,6 +65,17 @@ class Engine:
         return str(self._info["ServerVersion"])
 
     @property
+    def capacity(self) -> tuple[int, int]:
+        """Its cores and bytes of memory, which are not this machine's where it runs in a virtual one."""
+        return int(self._info["NCPU"]), int(self._info["MemTotal"])
+
+    def answers(self) -> bool:
+        try:
+            return bool(self.client.ping())
+        except FAULTS:
+            return False
+
+    @property
     def has_nvidia_runtime(self) -> bool:
         return "nvidia" in (self._info.get("Runtimes") or {})
 

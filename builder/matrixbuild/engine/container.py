@@ -2,7 +2,6 @@
 
 import codecs
 import os
-import threading
 import uuid
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,10 +9,10 @@ from dataclasses import dataclass
 from docker.errors import APIError
 from docker.types import DeviceRequest, LogConfig, Mount
 
+from ..stopping import raise_if_stopped, watched
 from .client import FAULTS, Engine, engine_faults
 from .leftovers import OWNER_LABEL, PID_LABEL, owner
-from .process import LineSink
-from .task import NOT_STARTED, PYTHON_SETTINGS, Exit, Place, Task
+from .task import NOT_STARTED, PYTHON_SETTINGS, Exit, LineSink, Place, Task
 
 
 @dataclass(frozen=True)
@@ -29,14 +28,12 @@ def _run(engine: Engine, image: str, task: Task, on_line: LineSink) -> Exit:
     api = engine.client.api
     # Named beforehand, so that an interrupt in the middle of creating it still removes it.
     name = f"matrixbuild-{uuid.uuid4().hex[:12]}"
-    expired = threading.Event()
 
-    def expire() -> None:
-        expired.set()
+    def kill() -> None:
         with suppress(*FAULTS):
             api.kill(name)
 
-    timer = threading.Timer(task.timeout_seconds, expire)
+    raise_if_stopped()
     try:
         with engine_faults():
             _create(engine, image, task, name)
@@ -45,14 +42,13 @@ def _run(engine: Engine, image: str, task: Task, on_line: LineSink) -> Exit:
             except APIError as error:
                 on_line(f"error: {error.explanation}")
                 return Exit(NOT_STARTED)
-            timer.start()
-            _follow(engine, name, on_line)
-            code = api.wait(name)["StatusCode"]
+            with watched(kill, task.timeout_seconds) as expired:
+                _follow(engine, name, on_line)
+                code = api.wait(name)["StatusCode"]
             return Exit(code, expired.is_set(), api.inspect_container(name)["State"]["OOMKilled"])
     finally:
-        timer.cancel()
         with suppress(*FAULTS):
-            api.remove_container(name, force=True)
+            api.remove_container(name, v=True, force=True)
 
 
 def _create(engine: Engine, image: str, task: Task, name: str) -> None:

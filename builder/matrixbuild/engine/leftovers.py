@@ -49,7 +49,7 @@ def remove_containers(engine: Engine, ids: Collection[str]) -> None:
     with engine_faults():
         for id in ids:
             with suppress(APIError):  # Another run may be removing it too.
-                engine.client.api.remove_container(id, force=True)
+                engine.client.api.remove_container(id, v=True, force=True)
 
 
 def own_images(engine: Engine, wanted: Callable[[str], bool], recorded: Collection[str | None]) -> list[str]:

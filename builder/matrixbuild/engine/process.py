@@ -1,26 +1,71 @@
-"""Runs a host program, streaming its lines, and stops it when the run is interrupted."""
+"""Runs a host program, streaming its lines, and ends it at its time limit or when the run is stopped."""
 
 import os
+import signal
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 
-LineSink = Callable[[str], None]
+import psutil
+
+from ..stopping import watched
+from .task import Exit, LineSink
 
 
-def stream(command: Sequence[str], on_line: LineSink, environment: Mapping[str, str]) -> int:
-    with subprocess.Popen(
+def stream(command: Sequence[str], on_line: LineSink, variables: Mapping[str, str]) -> int:
+    """For a tool, which is asked to end, so that it can clean up."""
+    return _follow(_start(command, variables), _terminate, on_line, float("inf")).code
+
+
+def supervise(
+    command: Sequence[str], variables: Mapping[str, str], folder: str, timeout_seconds: float, on_line: LineSink
+) -> Exit:
+    """For a check, of which nothing may stay running."""
+    return _follow(_start(command, variables, folder), _kill_session, on_line, timeout_seconds)
+
+
+def _start(
+    command: Sequence[str], variables: Mapping[str, str], own_folder: str | None = None
+) -> subprocess.Popen[str]:
+    return subprocess.Popen(
         command,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-        env={**os.environ, **environment},
+        cwd=own_folder,
+        env={**os.environ, **variables},
         encoding="utf-8",
         errors="replace",
-    ) as process:
+        start_new_session=own_folder is not None,
+    )
+
+
+def _follow(
+    process: subprocess.Popen[str], end: Callable[[subprocess.Popen[str]], None], on_line: LineSink, seconds: float
+) -> Exit:
+    with process:
         try:
-            for line in process.stdout or ():
-                on_line(line.rstrip("\n"))
-        except BaseException:
-            process.terminate()
-            raise
-    return process.returncode
+            with watched(lambda: end(process), seconds) as expired:
+                for line in process.stdout or ():
+                    on_line(line.rstrip("\n"))
+                code = process.wait()
+        finally:
+            end(process)
+    return Exit(code if code >= 0 else 128 - code, expired.is_set())
+
+
+def _terminate(process: subprocess.Popen[str]) -> None:
+    """With its children, as Ctrl-C would: `docker` runs buildx as one."""
+    with suppress(psutil.Error):
+        if process.poll() is None:
+            parent = psutil.Process(process.pid)
+            for each in (parent, *parent.children()):
+                each.terminate()
+
+
+def _kill_session(process: subprocess.Popen[str]) -> None:
+    """The whole session, because ninja and mpirun give each child a process group of its own."""
+    for pid in psutil.pids():
+        with suppress(OSError):
+            if os.getsid(pid) == process.pid:
+                os.kill(pid, signal.SIGKILL)

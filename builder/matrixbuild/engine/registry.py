@@ -9,6 +9,7 @@ from docker.errors import APIError
 
 from ..errors import MachineError
 from ..retry import retrying
+from ..stopping import raise_if_stopped
 from .client import FAULTS, Engine, Image, engine_faults
 
 Presence = Literal["present", "gone", "no-registry"]
@@ -73,8 +74,11 @@ def _transfer(call: Callable[..., Any], reference: str, login: Login) -> str:
     credentials = login and {"username": login[0], "password": login[1]}
     with engine_faults():
         try:
-            stream = call(reference, stream=True, decode=True, auth_config=credentials)
-            return " ".join(str(line.get("error") or line["errorDetail"]) for line in stream if "errorDetail" in line)
+            errors = []
+            for line in call(reference, stream=True, decode=True, auth_config=credentials):
+                raise_if_stopped()
+                errors += [str(line.get("error") or line["errorDetail"])] if "errorDetail" in line else []
+            return " ".join(errors)
         except APIError as error:
             return str(error.explanation)
 

@@ -1,11 +1,11 @@
 """One command to run, and the kinds of place that can run it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from .process import LineSink
+LineSink = Callable[[str], None]
 
 NOT_STARTED = 125  # As `docker run` has it.
 PYTHON_SETTINGS = {"PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1"}

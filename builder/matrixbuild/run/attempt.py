@@ -3,6 +3,8 @@
 import re
 import time
 from collections import deque
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime, timezone
 from importlib.metadata import version
@@ -15,6 +17,7 @@ from ..engine.task import NOT_STARTED, Exit
 from ..errors import MachineError
 from ..records import store
 from ..records.model import Phase, Record, Status, Subject, configuration_of
+from ..stopping import raise_if_stopped
 from .session import Session
 
 JUDGED_LINES = 50_000
@@ -45,7 +48,6 @@ class Attempt:
         }
         self.lines: deque[str] = deque(maxlen=JUDGED_LINES)
         self._log = session.workspace.images / self.fields["log"]
-        self._log.parent.mkdir(parents=True, exist_ok=True)
         session.progress.step(self._id, step)
 
     @property
@@ -66,8 +68,10 @@ class Attempt:
         return record
 
     def write(self, line: str) -> None:
-        with self._log.open("a", encoding="utf-8") as log:
-            log.write(line + "\n")
+        with suppress(OSError):  # On a full disk the log gives way, so that the cause can still be recorded.
+            self._log.parent.mkdir(parents=True, exist_ok=True)
+            with self._log.open("a", encoding="utf-8") as log:
+                log.write(line + "\n")
         self.lines.append(line)
         if stage := _BUILD_STAGE.match(line):
             self.detail(f"stage {stage[1]}" if stage[1] else "saving layers")
@@ -75,7 +79,17 @@ class Attempt:
             self.detail(f"{count[1]}/{count[2]} files compiled")
 
     def detail(self, text: str) -> None:
-        self._session.progress.detail(self._id, text)
+        self._session.progress.detail(self._id, self._step, text)
+
+    @contextmanager
+    def after(self, *waits: AbstractContextManager[None]) -> Iterator[None]:
+        """Holds a turn or a share of the budget. Waiting for it is no part of the duration."""
+        with ExitStack() as held:
+            asked = time.monotonic()
+            for each in waits:
+                held.enter_context(each)
+            self._started += time.monotonic() - asked
+            yield
 
     def require_success(self, exit: Exit, downloads: bool = False) -> None:
         """Judges only the lines since the last call, so that a fault which passed is not blamed later."""
@@ -107,12 +121,12 @@ class Attempt:
             tool_version=version("matrixbuild"),
             **values,
         )
-        store.save(session.workspace.records_folder, self._stem, record)
-        session.history.append(record)
+        session.remember(self._stem, record)
         session.progress.outcome(self._id, self._step, status)
         return record
 
     def fail(self, error: MachineError | StepFailed) -> Record:
+        raise_if_stopped()  # What the stop itself broke is no result.
         if isinstance(error, StepFailed):
             verdict = error.verdict
         else:

@@ -50,9 +50,11 @@ def debian_root(session: Session, release: str, attempt: Attempt) -> tuple[str, 
     reference, local = network.mirrored(debian_image(release)), root_reference(release)
     if not engine.image(reference) and (engine.image(local) or _presence(session, debian_image(release)) != "present"):
         reference = local
-        if not engine.image(local):
-            attempt.detail(f"bootstrapping Debian {release}")
-            retrying()(bootstrap, engine, release, network.variables(), session.secrets["ca"], attempt.write)
+        # No two roots are alike, and a second would orphan the layers that were built on the first.
+        with attempt.after(session.turns.among_runs(session.options.cache / f"{release}.lock", f"Debian {release}")):
+            if not engine.image(local):
+                attempt.detail(f"bootstrapping Debian {release}")
+                retrying()(bootstrap, engine, release, network.variables(), session.secrets["ca"], attempt.write)
     return reference, registry.ensure(engine, reference)
 
 

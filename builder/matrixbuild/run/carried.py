@@ -28,8 +28,7 @@ def carried_packages(session: Session, fitted: FittedCheck, python: str, present
 def _folder(session: Session, fitted: FittedCheck, python: str, requirements: list[str]) -> Path:
     definition = fitted.check.definition
     folder = session.options.cache / "carried" / digest([requirements, definition.isolated, series(python)])[:24]
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with session.turn(folder.with_suffix(".lock"), f"the packages for {fitted.check.name}"):
+    with session.turns.among_runs(folder.with_suffix(".lock"), f"the packages for {fitted.check.name}"):
         if not (folder / "packages.json").exists():
             if session.options.offline:
                 raise MachineError(f"The cache lacks the packages for {fitted.check.name}.", "not-fetched")

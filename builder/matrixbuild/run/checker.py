@@ -1,12 +1,14 @@
 """Takes one image or host through its checks."""
 
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from ..checks.catalogue import BUILD, Check
 from ..compat.resolve import default_arch
 from ..errors import MachineError
 from ..records.model import PASSES, Gpu, Record
 from ..records.status import Row
+from ..stopping import side_by_side
 from .compile import compile_wheel, earlier_compile
 from .gpu import find_gpu
 from .job import Job
@@ -23,6 +25,12 @@ class Outcome:
     needs_host_network: bool = False
     machine_fault: bool = False  # One that no row tells of.
 
+    def add(self, other: "Outcome") -> None:
+        self.rows += other.rows
+        self.good_images += other.good_images
+        self.gpu = self.gpu or other.gpu
+        self.machine_fault |= other.machine_fault
+
     @property
     def exit_code(self) -> int:
         statuses = {row.status for row in self.rows}
@@ -36,26 +44,34 @@ class Checker:
         asked = {(known[name].leader or known[name]).name for name in session.options.checks}
         self._checks = [check for name, check in known.items() if name in asked]
         self._looked_for_gpu = False
-        self.outcome = Outcome()
+        self.gpu: Gpu | None = None
 
-    def check(self, site: Site | Record, installed: dict[str, Record]) -> list[Row]:
+    def check(self, site: Site | Record, installed: dict[str, Record]) -> Outcome:
         """Takes the build's record where there is no image. `installed`: the passes whose wheels a full image holds."""
         checks = [each for each in self._checks if not installed or each.name in installed or not each.definition.build]
         if isinstance(site, Record):
-            rows = [Row(site.id, BUILD, site), *(Row(site.id, check.name, blocker=site) for check in checks)]
-        else:
-            rows, blocker = [], None
-            for check in checks:
-                records = [] if blocker else self._one_check(site, check, installed.get(check.name))
-                rows += [Row(each.id, each.check, each) for each in records]
-                if blocker:
-                    rows.append(Row(site.record.id, check.name, blocker=blocker))
-                elif check.definition.gate and records[0].status == "failed":
-                    blocker = records[0]
-            applicable = [row for row in rows if row.status != "unsupported"]
-            if applicable and all(row.status in PASSES for row in applicable):
-                self.outcome.good_images.append(site.name)
-        self.outcome.rows += rows
+            return Outcome([Row(site.id, BUILD, site), *(Row(site.id, check.name, blocker=site) for check in checks)])
+        rows = self._rows(site, checks, installed)
+        applicable = [row for row in rows if row.status != "unsupported"]
+        is_good = bool(applicable) and all(row.status in PASSES for row in applicable)
+        return Outcome(rows, [site.name] * is_good, self.gpu)
+
+    def _rows(self, site: Site, checks: list[Check], installed: dict[str, Record]) -> list[Row]:
+        """A gate runs alone, and the checks between gates side by side."""
+        rows: list[Row] = []
+        blocker = None
+        for gate, members in groupby(checks, lambda check: check.definition.gate and check.name):
+            if blocker:
+                rows += [Row(site.record.id, check.name, blocker=blocker) for check in members]
+                continue
+            found = side_by_side(
+                lambda check: self._one_check(site, check, installed.get(check.name)),
+                list(members),
+                self._session.budget.whole.jobs,
+            )
+            rows += [Row(each.id, each.check, each) for records in found for each in records]
+            if gate and found[0][0].status == "failed":
+                blocker = found[0][0]
         return rows
 
     def _one_check(self, site: Site, check: Check, compiled: Record | None) -> list[Record]:
@@ -92,8 +108,9 @@ class Checker:
         return Job(session, site, fitted, archs if check.compiles_cuda else ())
 
     def _gpu(self, site: Site) -> Gpu | None:
-        if not self._looked_for_gpu:
-            self.outcome.gpu, self._looked_for_gpu = find_gpu(self._session, site), True
-            if self.outcome.gpu is None and self._session.options.require_gpu:
-                raise MachineError("No GPU can be used, and --require-gpu asks for one.", "gpu-not-exposed")
-        return self.outcome.gpu
+        with self._session.turns.in_this_run("look for a GPU"):
+            if not self._looked_for_gpu:
+                self.gpu, self._looked_for_gpu = find_gpu(self._session, site), True
+        if self.gpu is None and self._session.options.require_gpu:
+            raise MachineError("No GPU can be used, and --require-gpu asks for one.", "gpu-not-exposed")
+        return self.gpu

@@ -25,9 +25,11 @@ def compile_wheel(job: Job) -> Record:
         fields = attempt.fields
         key = _key(job, job.site.record.keys.compiler_inputs, job.archs, fields["source"], fields["packages"])
         attempt.add_keys(compile=key)
-        if earlier := _reusable(job, key):
-            return attempt.reuse(earlier)
-        return attempt.finish("built", wheel=_compile(job, attempt, *(ready or _get_ready(job, attempt))))
+        # Another combination may be making this very wheel.
+        with attempt.after(job.session.turn_with(f"compile-{key[:24]}", f"the same wheel of {job.name}")):
+            if earlier := _reusable(job, key):
+                return attempt.reuse(earlier)
+            return attempt.finish("built", wheel=_compile_in_budget(job, attempt, *(ready or _get_ready(job, attempt))))
     except (MachineError, StepFailed) as error:
         return attempt.fail(error)
 
@@ -70,7 +72,7 @@ def _reusable(job: Job, key: str) -> Record | None:
     if record is None or not session.may_reuse(record):
         return None
     if record.wheel is None:
-        return record if record is job.last_verdict() and record.subject.content == site.content else None
+        return record if record == job.last_verdict() and record.subject.content == site.content else None
     # The wheel may come from another image in which the compiler saw the very same things.
     here = site.is_foreign or record.subject.content in (site.content, *session.engine.built_contents())
     return record if here and is_intact(session.workspace.images, record.wheel) else None
@@ -78,18 +80,36 @@ def _reusable(job: Job, key: str) -> Record | None:
 
 def _get_ready(job: Job, attempt: Attempt) -> tuple[Path, Environment]:
     attempt.detail("fetching the source")
-    archive, attempt.fields["source"] = job.session.sources.fetch(job.fitted)
+    with attempt.after(job.session.turns.in_this_run(("source", job.name))):
+        archive, attempt.fields["source"] = job.session.sources.fetch(job.fitted)
     return archive, prepare(job.session, job.site, job.fitted, attempt)
 
 
-def _compile(job: Job, attempt: Attempt, archive: Path, environment: Environment) -> Wheel:
+def _compile_in_budget(job: Job, attempt: Attempt, archive: Path, environment: Environment) -> Wheel:
+    """After a kill for memory, half as many compilers get the same share."""
+    session = job.session
+    compiling = sum(bool(session.workspace.checks[name].definition.build) for name in session.options.checks)
+    share = session.budget.for_compile(session.combinations * compiling)
+    jobs = share.jobs
+    with attempt.after(session.budget.hold(share)):
+        while True:
+            try:
+                return _compile(job, attempt, archive, environment, jobs)
+            except StepFailed as error:
+                if error.cause != "out-of-memory" or jobs == 1:
+                    raise
+            jobs //= 2
+            session.progress.notice(f"{job.site.record.id}: {job.name} ran out of memory, so it gets {jobs} job(s).")
+
+
+def _compile(job: Job, attempt: Attempt, archive: Path, environment: Environment, jobs: int) -> Wheel:
     session, check, inputs = job.session, job.fitted.check, Inputs()
     assert check.definition.build
     request = {
         **source_request(job, archive, inputs),
         "arguments": check.definition.build.arguments,
         "environment": check.definition.build.environment,
-        "jobs": session.options.jobs,
+        "jobs": jobs,
     }
     script = "/check/build.py" if check.extension else "/runtime/build_wheel.py"
     attempt.detail("compiling")

@@ -15,6 +15,7 @@ from ..locks.model import Packages
 from ..records.tags import CHECK_REPOSITORY
 from ..retry import retrying
 from .attempt import Attempt, StepFailed
+from .budget import ONE_STEP
 from .carried import carried_packages
 from .image import build_with_buildx
 from .locking import blame_lock
@@ -78,10 +79,9 @@ def _virtual_environment(session: Session, site: Site, fitted: FittedCheck, atte
     """Each is named for the packages in it, so a lock finds its own without asking any index."""
     versions, parent = site.record.versions, session.options.cache / "packages" / "environments"
     kind = digest([fitted.requirements, fitted.check.definition.isolated, versions["python"], versions.get("os")])[:24]
-    pins = site.lock and site.lock.check_pins(fitted.check.name, fitted.requirements)
-    pins = pins or session.resolved.get(kind)
-    parent.mkdir(parents=True, exist_ok=True)
-    with session.turn(parent / f"{kind}.lock", f"the packages for {fitted.check.name}"):
+    with attempt.after(session.turns.among_runs(parent / f"{kind}.lock", f"the packages for {fitted.check.name}")):
+        pins = site.lock and site.lock.check_pins(fitted.check.name, fitted.requirements)
+        pins = pins or session.resolved.get(kind)
         if not pins or not (parent / f"{kind}-{digest(pins)[:16]}").exists():
             attempt.detail("installing its packages")
             try:
@@ -89,7 +89,7 @@ def _virtual_environment(session: Session, site: Site, fitted: FittedCheck, atte
             except StepFailed as error:
                 raise blame_lock(error) if pins else error from None
             resolved = _listed(parent / kind)
-            session.resolved |= {} if pins else {kind: resolved}
+            session.resolved.update({} if pins else {kind: resolved})
             pins = resolved
             with suppress(OSError):  # Those very packages are there already.
                 (parent / kind).rename(parent / f"{kind}-{digest(pins)[:16]}")
@@ -110,4 +110,5 @@ def _install(session: Session, site: Site, fitted: FittedCheck, attempt: Attempt
         network="host" if session.host_network else "bridge",
         timeout_seconds=6 * 3600,
     )
-    attempt.require_success(site.place.run(task, attempt.write), downloads=True)
+    with attempt.after(session.budget.hold(ONE_STEP)):
+        attempt.require_success(site.place.run(task, attempt.write), downloads=True)

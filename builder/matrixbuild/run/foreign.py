@@ -35,14 +35,12 @@ class Target:
 
 
 def verify(session: Session, target: Target) -> Outcome:
-    checker = Checker(session)
     with _open(session, target) as (place, subject):
         measured = measure_foreign(session, place, target.image or "This environment")
         require_compilers(measured["versions"], target.image or measured["python"], _NEEDED)
         combination = _combination(measured["versions"])
         with session.turn_with(combination.id):
-            checker.check(_site(session, place, subject, combination, measured), {})
-    return checker.outcome
+            return Checker(session).check(_site(session, place, subject, combination, measured), {})
 
 
 def this_machine(python: str | None) -> Place:

@@ -10,7 +10,8 @@ from ..files import digest
 from ..records.model import Keys, Record, Wheel
 from ..records.wheels import wheel_path
 from .attempt import Attempt, StepFailed
-from .image import build_and_measure, recorded_site, reusable_image
+from .earlier import recorded_site, reusable_image
+from .image import build_and_measure
 from .session import Session
 from .site import Site
 

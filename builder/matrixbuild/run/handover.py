@@ -17,7 +17,7 @@ def fetch_candidate(session: Session, staging: Staging, build: Record, tag: str)
     manifest = images.holding(staging.repository, candidate_tag(build), build.subject.content)
     if manifest is None:
         return None
-    session.progress.detail(build.id, "pulling the candidate")
+    session.progress.detail(build.id, "build", "pulling the candidate")
     image = images.pull(session.engine, staging.repository, manifest.digest, build.subject.content)
     session.engine.tag(image, tag)
     # Left with two names, it would outlast `clean`.

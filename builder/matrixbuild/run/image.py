@@ -1,4 +1,4 @@
-"""The build phase: makes an image, or finds that it is already there, and measures what is in it."""
+"""The build phase: makes an image, unless it is already there, and measures what is in it."""
 
 import shutil
 from collections.abc import Mapping, Sequence
@@ -13,18 +13,20 @@ from ..engine.client import Image
 from ..engine.container import Container
 from ..engine.task import Exit
 from ..errors import MachineError
-from ..files import digest
-from ..locks.derive import fresh_files, lock_from, locked_packages, pin_files
-from ..locks.model import Lock
+from ..files import DRAFTS, digest, file_digest, files_under
+from ..locks.derive import fresh_files, pin_files
+from ..locks.model import Lock, lock_path
 from ..matrix.model import Combination
 from ..records.model import Keys, Record, Subject
-from ..records.tags import REPOSITORIES, tag_of
+from ..records.tags import REPOSITORIES
+from ..render.context import DOCKERFILES
 from ..resources import GB
 from ..retry import retrying
 from ..versions import LATEST
 from .attempt import Attempt, StepFailed
 from .bases import debian_root, expected_base, obtain_base
-from .handover import fetch_candidate
+from .budget import ONE_STEP
+from .earlier import reusable_image
 from .locking import blame_lock, lock_to_follow
 from .session import Session
 from .site import Site, measure
@@ -42,7 +44,7 @@ def build_image(session: Session, combination: Combination, kind: BaseKind) -> S
         if found_base.kind != base.kind:
             lock = lock_to_follow(session, combination, found_base, latest.get("LATEST_TORCH"))
         attempt.fields["base"] = found_base
-        request = digest([recipe, found_base.content, latest])
+        request = digest([recipe, found_base.content, latest, *_users_files(session, combination)])
         site = None if session.options.upgrade else reusable_image(session, attempt, request, lock)
         if site is None:
             tools = debian_root(session, PORTABLE_RELEASE, attempt)[0]
@@ -74,10 +76,21 @@ def _build_recipe(
         flags += [f"{flag}={value.replace('{id}', combination.id)}" for value in values]
     with session.work_folder() as folder:
         # With any file of the user's that their own templates copy in.
-        shutil.copytree(session.workspace.images / combination.id, folder, dirs_exist_ok=True)
+        shutil.copytree(
+            session.workspace.images / combination.id, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(DRAFTS)
+        )
         context.write(folder)
         tag = f"{REPOSITORIES[base.kind]}:{combination.id}"
         return build_and_measure(session, attempt, folder / context.dockerfile, tag, arguments, request, flags)
+
+
+def _users_files(session: Session, combination: Combination) -> list[tuple[str, str]]:
+    """What lies in the build folder besides the generated files. The user's own templates may copy it in."""
+    folder = session.workspace.images / combination.id
+    generated = {folder / name for kind in DOCKERFILES for name in session.renderer.image(combination, kind).files}
+    generated |= {lock_path(session.workspace.images, combination.id, kind) for kind in REPOSITORIES}
+    own = (path for path in files_under(folder) if path not in generated and not path.match(DRAFTS))
+    return [(str(path.relative_to(folder)), file_digest(path)) for path in own]
 
 
 def _latest_torch(session: Session, combination: Combination) -> dict[str, str]:
@@ -89,55 +102,6 @@ def _latest_torch(session: Session, combination: Combination) -> dict[str, str]:
     return {"LATEST_TORCH": newest} if newest else {}
 
 
-def earlier_image(session: Session, combination: Combination) -> Site | Record:
-    """The image of the last build, for a run that may build nothing."""
-    wanted = "custom" if session.options.base_image else session.options.base
-
-    def is_its_build(record: Record) -> bool:
-        on_that_base = record.base is not None and wanted in ("auto", record.base.kind)
-        return (record.id, record.phase, record.options) == (combination.id, "build", {}) and on_that_base
-
-    record = session.newest(is_its_build)
-    if record and record.status == "failed":
-        return record
-    kind: BaseKind = "portable" if (record.base.kind if record and record.base else wanted) == "portable" else "nvidia"
-    base = record.base if record else expected_base(session, combination.cuda, kind)
-    attempt = Attempt(session, "build", BUILD, "build", combination=combination, base=base, keys=Keys())
-    if record is None:
-        why = "No record tells of its build"
-    elif record.keys.recipe != session.renderer.image(combination, kind).key:
-        why = "Its Dockerfile has changed since it was built"
-    else:
-        try:
-            site = recorded_site(session, record)
-        except MachineError as error:
-            return attempt.fail(error)
-        if site:  # The checks get the very packages that they had on the builder.
-            return replace(site, lock=lock_from(session.workspace, attempt.reuse(record), session.history))
-        why = f"The {tag_of(record)} that was built is not on this engine" + " or in staging" * bool(session.staging)
-    return attempt.fail(MachineError(f"{why}, and --probe-only builds nothing.", "image-missing"))
-
-
-def recorded_site(session: Session, build: Record) -> Site | None:
-    """The very image that a record tells of, if its tag still names it."""
-    image = session.engine.image(tag_of(build))
-    if session.staging and session.options.probe_only and not (image and image.content == build.subject.content):
-        image = fetch_candidate(session, session.staging, build, tag_of(build))
-    is_it = image and image.content == build.subject.content
-    return Site(tag_of(build), Container(session.engine, image.id), build) if image and is_it else None
-
-
-def reusable_image(session: Session, attempt: Attempt, request: str, lock: Lock | None = None) -> Site | None:
-    configuration = attempt.configuration
-    record = session.newest(lambda each: each.phase == "build" and each.configuration == configuration)
-    wanted = record and record.keys.request == request and session.may_reuse(record)
-    as_locked = record and (lock is None or lock.allows(locked_packages(record)))
-    site = recorded_site(session, record) if record and wanted and as_locked else None
-    if site:
-        attempt.reuse(site.record)
-    return site
-
-
 def build_with_buildx(
     session: Session,
     attempt: Attempt,
@@ -145,6 +109,7 @@ def build_with_buildx(
     tag: str,
     arguments: Mapping[str, str],
     flags: Sequence[str] = (),
+    min_disk_gb: float = 0,
 ) -> Image:
     def build() -> None:
         code = buildx.build(
@@ -152,7 +117,10 @@ def build_with_buildx(
         )
         attempt.require_success(Exit(code), downloads=True)
 
-    retrying()(build)
+    # One at a time: builds share their first layers and their download cache, and each must see the disk's state.
+    with attempt.after(session.turns.in_this_run("build"), session.budget.hold(ONE_STEP)):
+        _require_disk(session, min_disk_gb)
+        retrying()(build)
     image = session.engine.image(tag)
     if image is None:
         raise MachineError(f"buildx did not leave {tag} on this engine. Use the engine's own builder.")
@@ -168,8 +136,7 @@ def build_and_measure(
     request: str,
     flags: Sequence[str] = (),
 ) -> Site:
-    _require_disk(session)
-    image = build_with_buildx(session, attempt, dockerfile, tag, arguments, flags)
+    image = build_with_buildx(session, attempt, dockerfile, tag, arguments, flags, session.options.min_disk_gb)
     place = Container(session.engine, image.id)
     measured = measure(session, place, attempt)
     versions, packages = measured["versions"], measured["packages"]
@@ -178,13 +145,13 @@ def build_and_measure(
     return Site(tag, place, record)
 
 
-def _require_disk(session: Session) -> None:
+def _require_disk(session: Session, needed_gb: float) -> None:
     free = session.engine.free_bytes()
     if free is None:
         free = shutil.disk_usage(session.workspace.images).free
-    if free < session.options.min_disk_gb * GB:
+    if free < needed_gb * GB:
         raise MachineError(
-            f"Only {free / GB:.0f} GB of disk is free, and a build may need {session.options.min_disk_gb:g}. "
+            f"Only {free / GB:.0f} GB of disk is free, and a build may need {needed_gb:g}. "
             f"Free some, or lower --min-disk.",
             "disk-full",
         )

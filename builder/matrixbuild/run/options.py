@@ -6,7 +6,6 @@ from pathlib import Path
 import platformdirs
 
 from ..network import Network
-from ..resources import affordable_jobs, cores, memory_bytes
 
 
 def default_cache() -> Path:
@@ -19,7 +18,7 @@ class RunOptions:
     archs: tuple[str, ...] = ()
     base: str = "auto"
     base_image: str | None = None
-    jobs: int = field(default_factory=lambda: affordable_jobs(cores(), memory_bytes()))
+    jobs: int | None = None
     force: bool = False
     retry_failed: bool = False
     full: bool = False

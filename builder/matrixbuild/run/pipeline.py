@@ -1,23 +1,28 @@
 """The run, as a list of steps."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from ..compat.resolve import BaseKind
-from ..engine import leftovers
 from ..engine.buildx import buildx_command
 from ..errors import MachineError
 from ..matrix.model import Combination
 from ..records.model import PASSES, Record
 from ..records.status import Row
 from ..render.folders import write_folders
+from ..scratch import remove_drafts
+from ..stopping import side_by_side, wait_until
 from .bases import choose_kinds
 from .checker import Checker, Outcome
+from .earlier import earlier_image
 from .full import build_full
 from .handover import hand_over
-from .image import build_image, earlier_image
+from .image import build_image
 from .locking import update_lock
 from .session import Session
 from .site import Site
+
+ENGINE_SECONDS = 30
 
 
 def run_matrix(session: Session, combinations: Sequence[Combination]) -> Outcome:
@@ -27,12 +32,17 @@ def run_matrix(session: Session, combinations: Sequence[Combination]) -> Outcome
         session.staging.collect([each.id for each in combinations], with_wheels=session.options.probe_only)
     write_folders(session.renderer, combinations, session.workspace.images)
     kinds = {} if session.options.probe_only else choose_kinds(session, combinations)
-    checker = Checker(session)
-    checker.outcome.needs_host_network = not session.engine.has_bridge
-    for combination in combinations:
+    checker, session.combinations = Checker(session), len(combinations)
+    outcome = Outcome(needs_host_network=not session.engine.has_bridge)
+
+    def one(combination: Combination) -> Outcome:
         with session.turn_with(combination.id):
-            _run_combination(session, checker, combination, kinds.get(combination.cuda))
-    return checker.outcome
+            remove_drafts(session.workspace.images / combination.id, session.workspace.records_folder / combination.id)
+            return _outlast_engine(session, partial(_run, session, checker, combination, kinds.get(combination.cuda)))
+
+    for each in side_by_side(one, combinations, session.budget.lanes):
+        outcome.add(each)
+    return outcome
 
 
 def _prepare_engine(session: Session) -> None:
@@ -41,27 +51,39 @@ def _prepare_engine(session: Session) -> None:
         buildx_command()
     if architecture != "x86_64" and not session.options.base_image:
         raise MachineError(f"The CUDA images need an x86_64 engine, and this one is {architecture}.")
-    leftovers.remove_containers(session.engine, leftovers.orphaned_containers(session.engine))
 
 
-def _run_combination(session: Session, checker: Checker, combination: Combination, kind: BaseKind | None) -> None:
+def _outlast_engine(session: Session, run: Callable[[], Outcome]) -> Outcome:
+    """Once more if the engine comes back, as after an upgrade. Finished steps are reused."""
+    was_there = session.engine.answers()
+    outcome = run()
+    causes = {row.record.cause for row in outcome.rows if row.record and row.status == "error"}
+    if was_there and "engine" in causes and wait_until(session.engine.answers, ENGINE_SECONDS):
+        session.progress.notice(f"{outcome.rows[0].id}: the engine failed but answers again, so it gets another try.")
+        return run()
+    return outcome
+
+
+def _run(session: Session, checker: Checker, combination: Combination, kind: BaseKind | None) -> Outcome:
     plain = build_image(session, combination, kind) if kind else earlier_image(session, combination)
-    sites, rows = [plain], checker.check(plain, {})
+    sites, outcome = [plain], checker.check(plain, {})
     if isinstance(plain, Site) and not session.options.probe_only:
-        update_lock(session, plain.record, plain.lock, rows)
+        update_lock(session, plain.record, plain.lock, outcome.rows)
     if isinstance(plain, Site) and session.options.full:
-        if passes := _passes_with_wheels(session, rows):
+        if passes := _passes_with_wheels(session, outcome.rows):
             sites.append(build_full(session, plain, list(passes.values())))
-            rows = rows + checker.check(sites[-1], passes)
+            outcome.add(checker.check(sites[-1], passes))
         else:
             session.progress.notice(f"{combination.id}: no wheel passed, so there is no full image.")
     if session.staging:
         built = [site for site in sites if isinstance(site, Site)]
         try:
-            hand_over(session, session.staging, combination.id, built, rows, checker.outcome.gpu)
+            with session.turns.in_this_run("staging"):
+                hand_over(session, session.staging, combination.id, built, outcome.rows, checker.gpu)
         except MachineError as error:
             session.progress.notice(f"{combination.id} was not staged: {error}")
-            checker.outcome.machine_fault = True
+            outcome.machine_fault = True
+    return outcome
 
 
 def _passes_with_wheels(session: Session, rows: Sequence[Row]) -> dict[str, Record]:

@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from msgspec import to_builtins
@@ -16,6 +17,7 @@ from ..records.wheels import kept_source, wheel_path
 from ..versions import LATEST, series
 from . import sanitizer
 from .attempt import Attempt, StepFailed
+from .budget import ONE_STEP
 from .compile import source_request
 from .environments import Environment, prepare
 from .job import Inputs, Job
@@ -59,11 +61,15 @@ def _ran_on_gpu(job: Job, attempt: Attempt, environment: Environment, compiled: 
     """Runs the probe, and raises unless it passed."""
     inputs, on_gpu = Inputs(), bool(attempt.fields["gpu"])
     request = {"expected": _promised(job), "gpu": on_gpu, "settings": _settings(job), **_files(job, compiled, inputs)}
-    attempt.detail("probing")
-    with job.session.work_folder() as work:
+    session = job.session
+    # A GPU may admit only one process, and its memory is in no budget.
+    turn = session.turns.in_this_run("gpu") if on_gpu else nullcontext()
+    with attempt.after(turn, session.budget.hold(ONE_STEP)), session.work_folder() as work:
+        attempt.detail("probing")
         exit = job.execute(attempt, "/check/probe.py", request, environment, inputs, work)
-        answer = work / "result.json"
-        result: dict[str, Any] = json.loads(answer.read_text()) if answer.is_file() else {}
+        result: dict[str, Any] = {}
+        with suppress(FileNotFoundError, ValueError):  # A probe that died, or met a full disk, leaves none or half.
+            result = json.loads((work / "result.json").read_text())
     attempt.fields["evidence"] = result.get("evidence", [])
     if job.sanitize and not exit.timed_out:
         if verdict := sanitizer.objection(list(attempt.lines)):

@@ -6,23 +6,28 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory, gettempdir
-
-from filelock import FileLock, Timeout
+from tempfile import gettempdir
 
 from ..checks.sources import Sources
+from ..engine import leftovers
 from ..engine.client import Engine
+from ..errors import DISK_FULL, MachineError
 from ..files import SHIPPED
 from ..publish.address import read_address
 from ..publish.repository import Repository
 from ..publish.staging import Staging
+from ..records import store
 from ..records.model import Record
 from ..records.scrub import Scrubber
 from ..render.context import Renderer
 from ..render.folders import ignore_local_files
+from ..resources import cores, memory_bytes
+from ..scratch import scratch_folder
 from ..workspace import Workspace
+from .budget import Budget
 from .options import RunOptions
 from .progress import Progress
+from .turns import Turns
 
 
 @dataclass
@@ -34,13 +39,20 @@ class Session:
     secrets: dict[str, Path]
     scrub: Scrubber
     sources: Sources
+    turns: Turns
+    budget: Budget
+    combinations: int = 1  # How many share the budget.
     history: list[Record] = field(default_factory=list)
     resolved: dict[str, dict[str, str]] = field(default_factory=dict)  # What the checks' requirements came to.
     token: str = field(default_factory=lambda: uuid.uuid4().hex)  # Tells this run from every other.
 
     @cached_property
     def engine(self) -> Engine:
-        return Engine()
+        engine = Engine()
+        leftovers.remove_containers(engine, leftovers.orphaned_containers(engine))
+        its_cores, its_memory = engine.capacity
+        self.budget = Budget(min(cores(), its_cores), min(memory_bytes(), its_memory), self.options.jobs)
+        return engine
 
     @cached_property
     def staging(self) -> Staging | None:
@@ -58,47 +70,49 @@ class Session:
         """The newest record of a kind. Errors are passed over, since they say nothing."""
         return next((each for each in reversed(self.history) if each.status != "error" and wanted(each)), None)
 
+    def remember(self, stem: str, record: Record) -> None:
+        with self.turns.in_this_run("history"):
+            store.save(self.workspace.records_folder, stem, record)
+            self.history = sorted([*self.history, record], key=lambda each: each.time)
+
     def may_reuse(self, record: Record) -> bool:
         return not self.options.force and not (self.options.retry_failed and record.status == "failed")
 
     @contextmanager
     def work_folder(self) -> Iterator[Path]:
         # Not in the system's temporary folder, which a snap or a virtual machine's engine cannot see.
-        parent = self.workspace.images / ".work"
-        parent.mkdir(parents=True, exist_ok=True)
-        ignore_local_files(self.workspace.images)
-        with TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as folder:
-            yield Path(folder)
+        with _full_disk_as_fault():
+            ignore_local_files(self.workspace.images)
+            with scratch_folder(self.workspace.images / ".work") as folder:
+                yield folder
 
     @contextmanager
-    def turn_with(self, id: str) -> Iterator[None]:
-        """Keeps other runs off one combination, and takes in what they have recorded."""
+    def turn_with(self, name: str, what: str | None = None) -> Iterator[None]:
+        """Keeps other runs off one combination or compile, and takes in what they have recorded."""
         ignore_local_files(self.workspace.images)
-        with self.turn(self.workspace.lock_file(id), id):
-            self.history = self.workspace.own_records().records
+        with self.turns.among_runs(self.workspace.lock_file(name), what or name):
+            with self.turns.in_this_run("history"):
+                self.history = self.workspace.own_records().records
             yield
 
-    @contextmanager
-    def turn(self, lock_file: Path, what: str) -> Iterator[None]:
-        lock = FileLock(lock_file)
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            self.progress.notice(f"Waiting for another run that is working on {what}.")
-            lock.acquire()
-        try:
-            yield
-        finally:
-            lock.release()
+
+@contextmanager
+def _full_disk_as_fault() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in DISK_FULL:
+            raise
+        raise MachineError(f"The work folder's disk is full: {error.strerror}.", "disk-full") from error
 
 
 @contextmanager
 def open_session(workspace: Workspace, options: RunOptions, progress: Progress) -> Iterator[Session]:
-    options.cache.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=options.cache, prefix="secrets-") as private:
-        network, secrets = options.network, options.network.write_secrets(Path(private))
+    with scratch_folder(options.cache) as private:
+        network, secrets = options.network, options.network.write_secrets(private)
         local = [workspace.root, options.cache, SHIPPED, Path.home(), Path(gettempdir(), "matrixbuild")]
         scrub = Scrubber([*local, *filter(None, [network.ca])], network.addresses, network.hosts)
-        sources = Sources(options.cache, Path(private), network, secrets["ca"], options.offline)
+        sources = Sources(options.cache, private, network, secrets["ca"], options.offline)
         renderer = Renderer(workspace.template_folders, workspace.facts)
-        yield Session(workspace, options, progress, renderer, secrets, scrub, sources)
+        turns, budget = Turns(progress.notice), Budget(cores(), memory_bytes(), options.jobs)
+        yield Session(workspace, options, progress, renderer, secrets, scrub, sources, turns, budget)

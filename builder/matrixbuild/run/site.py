@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..checks.catalogue import RUNTIME
-from ..engine.process import LineSink
-from ..engine.task import Exit, Place, Task
+from ..engine.task import Exit, LineSink, Place, Task
 from ..locks.model import Lock
 from ..records.model import Record
 from .attempt import Attempt
+from .budget import ONE_STEP
 from .session import Session
 
 
@@ -60,7 +60,8 @@ def ask(session: Session, place: Place, script: str, on_line: LineSink, **settin
 
 
 def measure(session: Session, place: Place, attempt: Attempt) -> dict[str, Any]:
-    attempt.detail("measuring")
-    exit, measured = ask(session, place, "measure.py", attempt.write, timeout_seconds=900)
+    with attempt.after(session.budget.hold(ONE_STEP)):
+        attempt.detail("measuring")
+        exit, measured = ask(session, place, "measure.py", attempt.write, timeout_seconds=900)
     attempt.require_success(exit)
     return dict(measured)
