@@ -2,7 +2,10 @@
 
 import json
 import os
+import subprocess
+import sys
 import textwrap
+import time
 import uuid
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -104,6 +107,35 @@ class Project:
 
     def run(self, *more):
         return self.cli("run", "--json", *self.flags, *more)
+
+    @contextmanager
+    def started(self, *more):
+        """A run as a process of its own."""
+        command = [sys.executable, "-m", "matrixbuild", "--json", *self.flags, *more]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
+
+    def wait_for(self, process, condition):
+        while not condition():
+            assert process.poll() is None, process.communicate()
+            time.sleep(0.1)
+
+    def logged(self, line):
+        return any(f"{line}\n" in log.read_text() for log in self.folder.glob("images/logs/*/*"))
+
+    def scratch(self):
+        return [*self.folder.glob("images/.work/scratch-*"), *self.folder.glob("cache/scratch-*")]
+
+    def release(self, index, before_setup):
+        """Gives `demo` a source of its own, whose setup.py begins with that code."""
+        name, definition = f"demo{uuid.uuid4().hex}", self.folder / "templates/checks/demo/check.yaml"
+        sha256 = mirror.add_source(index.folder, name, "1.0", "", before_setup + "\n")
+        release = f"{{package: {name}, version: 1.0, sha256: {sha256}}}"
+        definition.write_text(f"{{description: a wheel, releases: [{release}], build: {{}}}}")
+        self.probe("demo", f"import {name}")
 
     def verify(self, *more):
         return self.cli("verify", "--json", *self.flags[self.flags.index("--cache") :], *more)

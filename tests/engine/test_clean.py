@@ -1,6 +1,3 @@
-import subprocess
-import sys
-import time
 import uuid
 
 import pytest
@@ -49,16 +46,12 @@ def test_clean_frees_the_cached_layers_too(project, engine):
 def test_a_live_run_is_left_alone_and_a_killed_ones_container_is_removed(project, engine):
     project.matrix("gate")
     project.probe("gate", "import time; print('sleeping'); time.sleep(600)")
-    process = subprocess.Popen([sys.executable, "-m", "matrixbuild", *project.flags], stderr=subprocess.DEVNULL)
-    try:
-        while not any("sleeping" in log.read_text() for log in project.folder.glob("images/logs/*/*gate*")):
-            assert process.poll() is None
-            time.sleep(0.1)
+    with project.started() as process:
+        project.wait_for(process, lambda: project.logged("sleeping"))
         answer = project.cli("clean", "--json").json
         assert (answer["containers"], answer["images"]) == ([], [])
-    finally:
-        process.kill()
-        process.wait()
+    assert project.scratch()
     project.probe("gate", "pass")
     assert project.redone()[1] == {"gate probe"}
     assert not engine.client.containers.list(all=True, filters={"label": f"matrixbuild.pid={process.pid}"})
+    assert not project.scratch()

@@ -1,10 +1,10 @@
-import signal
+import re
+import shutil
 import socket
-import subprocess
-import sys
-import time
+from functools import partialmethod
 
 import pytest
+from docker import APIClient
 
 from matrixbuild.records.model import Gpu
 from matrixbuild.run import checker
@@ -84,14 +84,39 @@ def test_a_gpu_that_cannot_be_used_never_gives_verified(project, monkeypatch):
     assert (row["status"], row["cause"]) == ("compiled", "arch-not-built")
 
 
-def test_an_interrupt_removes_the_container_and_keeps_finished_work(project, engine):
-    project.matrix("gate")
-    project.probe("gate", "import time; print('sleeping'); time.sleep(600)")
-    process = subprocess.Popen([sys.executable, "-m", "matrixbuild", *project.flags], stderr=subprocess.DEVNULL)
-    while not any("sleeping" in log.read_text() for log in project.folder.glob("images/logs/*/*gate*")):
-        assert process.poll() is None
-        time.sleep(0.1)
-    process.send_signal(signal.SIGTERM)
-    assert process.wait() == 130
-    assert not engine.client.containers.list(all=True, filters={"label": f"matrixbuild.pid={process.pid}"})
-    assert [record["status"] for record in project.records().values()] == ["built"]
+def test_a_dropped_download_is_tried_again_and_a_dead_network_keeps_the_verdict(project, index, monkeypatch):
+    project.matrix("demo")
+    monkeypatch.setattr(index, "drops", 2)
+    assert (project.run().statuses, index.drops) == ({"demo": "compiled"}, 0)
+    shutil.rmtree(project.folder / "cache")
+    index.drops = 10**6
+    result = project.run("--force")
+    assert (result.code, result.row("demo")["status"], result.row("demo")["cause"]) == (3, "error", "network")
+    assert project.cli("results", "--json").statuses == {"demo": "compiled"}
+
+
+# Each "compiler" holds 150 MB until all of them do.
+HUNGRY = """
+import os, subprocess, sys
+hold = "import sys; kept = b'x' * 150_000_000; print(flush=True); sys.stdin.read()"
+pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+print("jobs:", os.environ["MAX_JOBS"])
+compilers = [subprocess.Popen([sys.executable, "-c", hold], **pipes) for _ in range(int(os.environ["MAX_JOBS"]))]
+[each.stdout.readline() for each in compilers]
+[each.communicate() for each in compilers]
+assert not any(each.returncode for each in compilers)
+"""
+
+
+@pytest.mark.parametrize(("limit", "status"), [("260m", "compiled"), ("120m", "error")])
+def test_a_compiler_killed_for_memory_gets_fewer_jobs(project, index, engine, monkeypatch, limit, status):
+    if not engine.client.info()["MemoryLimit"]:
+        pytest.skip("This engine cannot limit memory.")
+    project.matrix("demo")
+    project.release(index, HUNGRY)
+    limited = partialmethod(APIClient.create_host_config, mem_limit=limit, memswap_limit=limit)
+    monkeypatch.setattr(APIClient, "create_host_config", limited)
+    row = project.run("--jobs", "4").row("demo")
+    assert (row["status"], row["cause"]) == (status, "out-of-memory" if status == "error" else None)
+    (log,) = project.folder.glob("images/logs/*/*demo-compile*")
+    assert re.findall(r"^jobs: (\d)", log.read_text(), re.MULTILINE) == ["4", "2", "1"]

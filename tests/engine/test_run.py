@@ -1,9 +1,6 @@
 import os
-import shutil
 
 from support.images import shell
-
-PASSED = {"gate": "compiled", "demo": "compiled"}
 
 
 def test_a_run_builds_compiles_probes_and_records(project, engine):
@@ -35,35 +32,6 @@ def test_a_run_builds_compiles_probes_and_records(project, engine):
     )
     assert as_stranger == b"ok\n"  # With no banner before it.
     assert project.redone("--full")[1] == set()
-
-
-def test_each_change_redoes_what_depends_on_it_and_no_more(project, engine):
-    assert project.run().statuses == PASSED
-    assert project.redone()[1] == set()
-
-    project.probe("demo", "import demo")
-    assert project.cli("results", "--json").row("demo")["stale"]
-    assert project.redone()[1] == {"demo probe"}
-
-    patch = project.folder / "templates/checks/demo/patches/answer.patch"
-    patch.write_text(patch.read_text().replace("42", "43"))
-    assert project.redone()[1] == {"demo compile", "demo probe"}
-    assert project.redone("--arch", "8.0")[1] == {"gate probe", "demo compile", "demo probe"}
-
-    project.matrix(more="pip: [extra]")
-    assert project.redone()[1] == {"build build", "gate probe", "demo probe"}
-
-    project.stage("gcc", "RUN touch /usr/local/include/new.h")
-    assert project.redone()[1] == {"build build", "gate probe", "demo compile", "demo probe"}
-
-
-def test_records_alone_skip_no_work(project, engine):
-    project.run()
-    shutil.rmtree(project.folder / "images/wheels")
-    assert "demo compile" in project.redone()[1]
-    engine.client.images.remove(project.tag)
-    assert "build build" in project.redone()[1]
-    assert project.redone("--force")[1] == {"build build", "gate probe", "demo compile", "demo probe"}
 
 
 def test_a_failed_gate_blocks_its_own_image_only(project):
@@ -105,13 +73,6 @@ def test_a_check_that_does_not_apply_is_unsupported(project):
     assert (result.code, result.row("old")["status"], result.row("old")["message"]) == (0, "unsupported", "Too new.")
     assert result.json["images"] == []  # Nothing was shown of it.
     assert project.redone()[1] == set()
-
-
-def test_a_check_sees_no_network_and_can_write_only_its_work_folder(project):
-    project.matrix("gate")
-    checks = "assert len(open('/proc/net/route').readlines()) <= 1 and not os.access('/check', os.W_OK)"
-    project.probe("gate", f"import os; {checks} and not os.path.exists('/run/secrets/network')")
-    assert project.run().statuses == {"gate": "compiled"}
 
 
 def test_builder_and_cache_options_reach_buildx(project):

@@ -20,6 +20,10 @@ class _Handler(SimpleHTTPRequestHandler):
         self.path = urlsplit(self.path).path
         if any(name in self.path for name in self.server.broken):
             self.send_error(503)
+        elif any(name in self.path for name in self.server.stalled):
+            self.rfile.read(1)  # Until the client gives up.
+        elif self.server.drops:
+            self.server.drops -= 1
         else:
             super().do_GET()
 
@@ -39,7 +43,7 @@ class _Handler(SimpleHTTPRequestHandler):
 @contextmanager
 def serve(folder, certificate=None):
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, directory=folder))
-    server.requests, server.broken = [], set()
+    server.requests, server.broken, server.stalled, server.drops = [], set(), set(), 0
     server.url = f"{'https' if certificate else 'http'}://127.0.0.1:{server.server_port}"
     if certificate:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -82,10 +86,13 @@ def add_wheel(index, name, version, requires=None):
     list_files(folder)
 
 
-def add_source(index, name, version, code):
+def add_source(index, name, version, code, before_setup=""):
     """Returns its hash."""
     folder, top = _project(index, name), f"{name}-{version}"
-    setup = f"from setuptools import setup\nsetup(name={name!r}, version={version!r}, py_modules=[{name!r}])\n"
+    setup = (
+        before_setup
+        + f"from setuptools import setup\nsetup(name={name!r}, version={version!r}, py_modules=[{name!r}])\n"
+    )
     _tar(folder / f"{top}.tar.gz", {f"{top}/setup.py": setup, f"{top}/{name}.py": code}, "w:gz")
     list_files(folder)
     return hashlib.sha256((folder / f"{top}.tar.gz").read_bytes()).hexdigest()
