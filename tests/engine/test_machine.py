@@ -23,7 +23,7 @@ FILL = "open('/{}', 'wb').writelines(iter(lambda: b'x' * 2**20, None))"
 @pytest.fixture(scope="module")
 def own_engine(engine, tiny_base):
     # Not in pytest's folder, whose path is too long for a socket.
-    with TemporaryDirectory(prefix="engine") as name, small_disk(Path(name), "1500m") as folder:
+    with TemporaryDirectory(prefix="engine") as name, small_disk(Path(name), "2g") as folder:
         daemon = Daemon(folder)
         daemon.start()
         try:

@@ -31,13 +31,16 @@ class Daemon:
     def start(self):
         folder = self.folder
         (folder / "daemon.json").write_text("{}")
-        (folder / "pid").unlink(missing_ok=True)
+        for name in ("pid", "run/containerd/containerd.pid"):  # A killed one may not have been reaped yet.
+            (folder / name).unlink(missing_ok=True)
         command = [DOCKERD, "--iptables=false", "--ip-forward=false", "--ip-masq=false", "--bridge=none"]
         command += [f"--host={self.host}", f"--config-file={folder}/daemon.json", f"--pidfile={folder}/pid"]
         command += [f"--data-root={folder}/data", f"--exec-root={folder}/run", "--shutdown-timeout=1"]
-        command += [f"--containerd-namespace={folder.name.strip('_')}"]
-        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        assert wait_until(self._answers, 120)
+        command += ["--containerd-namespace=matrixbuild-test"]  # In case it finds the system's containerd.
+        with (folder / "log").open("w") as log:
+            self.process = subprocess.Popen(command, stdout=log, stderr=log)
+        wait_until(lambda: self.process.poll() is not None or self._answers(), 120)
+        assert self._answers(), (folder / "log").read_text()
 
     def _answers(self):
         with suppress(*FAULTS):

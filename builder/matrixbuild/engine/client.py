@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,7 @@ from ..errors import MachineError
 from ..files import digest
 
 LABEL = "matrixbuild.id"
+PING_SECONDS = 30
 FAULTS = (DockerException, requests.RequestException, urllib3.exceptions.HTTPError, ConnectionError)
 
 
@@ -70,8 +71,10 @@ class Engine:
         return int(self._info["NCPU"]), int(self._info["MemTotal"])
 
     def answers(self) -> bool:
+        """On a new connection, since one that is shutting down still serves the old ones."""
         try:
-            return bool(self.client.ping())
+            with closing(docker.from_env(timeout=PING_SECONDS)) as fresh:
+                return bool(fresh.ping())
         except FAULTS:
             return False
 

@@ -3,6 +3,7 @@
 import codecs
 import os
 import uuid
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -34,19 +35,25 @@ def _run(engine: Engine, image: str, task: Task, on_line: LineSink) -> Exit:
             api.kill(name)
 
     raise_if_stopped()
+    output = None
     try:
         with engine_faults():
             _create(engine, image, task, name)
+            # Not through the engine's log, which on a full disk would lose the very line that says so.
+            output = api.attach(name, stream=True)
             try:
                 api.start(name)
             except APIError as error:
                 on_line(f"error: {error.explanation}")
                 return Exit(NOT_STARTED)
             with watched(kill, task.timeout_seconds) as expired:
-                _follow(engine, name, on_line)
+                _follow(output, on_line)
                 code = api.wait(name)["StatusCode"]
             return Exit(code, expired.is_set(), api.inspect_container(name)["State"]["OOMKilled"])
     finally:
+        if output:
+            with suppress(OSError, *FAULTS):
+                output.close()
         with suppress(*FAULTS):
             api.remove_container(name, v=True, force=True)
 
@@ -60,7 +67,7 @@ def _create(engine: Engine, image: str, task: Task, name: str) -> None:
         mounts=mounts,
         network_mode=task.network,
         device_requests=[DeviceRequest(count=1, capabilities=[["gpu"]])] if task.gpu else None,
-        log_config=LogConfig(type="json-file"),
+        log_config=LogConfig(type="none"),
         security_opt=["no-new-privileges"],
         shm_size=task.shm_size,
     )
@@ -79,9 +86,9 @@ def _create(engine: Engine, image: str, task: Task, name: str) -> None:
     )
 
 
-def _follow(engine: Engine, name: str, on_line: LineSink) -> None:
+def _follow(output: Iterable[bytes], on_line: LineSink) -> None:
     pending = ""
-    for text in codecs.iterdecode(engine.client.api.logs(name, stream=True, follow=True), "utf-8", "replace"):
+    for text in codecs.iterdecode(output, "utf-8", "replace"):
         *lines, pending = (pending + text).split("\n")
         for line in lines:
             on_line(line)

@@ -115,6 +115,8 @@ def build_with_buildx(
         code = buildx.build(
             dockerfile, tag, arguments, session.secrets, attempt.write, host_network=session.host_network, flags=flags
         )
+        if code and not session.engine.answers():
+            raise MachineError("The container engine went away during the build.")
         attempt.require_success(Exit(code), downloads=True)
 
     # One at a time: builds share their first layers and their download cache, and each must see the disk's state.
@@ -151,7 +153,7 @@ def _require_disk(session: Session, needed_gb: float) -> None:
         free = shutil.disk_usage(session.workspace.images).free
     if free < needed_gb * GB:
         raise MachineError(
-            f"Only {free / GB:.0f} GB of disk is free, and a build may need {needed_gb:g}. "
+            f"Only {free / GB:.1f} GB of disk is free, and a build may need {needed_gb:g}. "
             f"Free some, or lower --min-disk.",
             "disk-full",
         )

@@ -54,12 +54,12 @@ def _prepare_engine(session: Session) -> None:
 
 
 def _outlast_engine(session: Session, run: Callable[[], Outcome]) -> Outcome:
-    """Once more if the engine comes back, as after an upgrade. Finished steps are reused."""
+    """Once more if the engine comes back. One that is restarted kills its containers first."""
     was_there = session.engine.answers()
     outcome = run()
     causes = {row.record.cause for row in outcome.rows if row.record and row.status == "error"}
-    if was_there and "engine" in causes and wait_until(session.engine.answers, ENGINE_SECONDS):
-        session.progress.notice(f"{outcome.rows[0].id}: the engine failed but answers again, so it gets another try.")
+    if was_there and causes & {"engine", "killed"} and wait_until(session.engine.answers, ENGINE_SECONDS):
+        session.progress.notice(f"{outcome.rows[0].id}: a step was cut off, and the engine answers, so it is tried again.")
         return run()
     return outcome
 
