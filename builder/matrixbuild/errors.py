@@ -1,7 +1,8 @@
 """The errors that end a command. Each carries its exit code, and the CLI catches them once."""
 
 import errno
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
@@ -25,6 +26,16 @@ class MachineError(MatrixbuildError):
     def __init__(self, message: str, cause: str = "engine") -> None:
         super().__init__(message)
         self.cause = cause
+
+
+@contextmanager
+def full_disk_as_fault() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in DISK_FULL:
+            raise
+        raise MachineError(f"The disk is full: {error}", "disk-full") from error
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

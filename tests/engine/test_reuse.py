@@ -87,3 +87,10 @@ def test_two_runs_at_once_do_each_step_once(project):
     assert [row["status"] for row in answers[0]["results"]] == ["compiled"] * 6
     steps = Counter(f"{record['check']} {record['phase']}" for record in project.records().values())
     assert steps == {"build build": 3, "gate probe": 3, "demo compile": 1, "demo probe": 3}
+
+
+def test_combinations_that_fail_one_compile_each_keep_their_own_failure(project, index):
+    project.matrix("demo", gcc="[10, 11]")
+    project.release(index, "assert False")
+    assert [row["status"] for row in project.run().json["results"]] == ["failed", "failed"]
+    assert project.redone()[1] == set()

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ..engine.process import capture
 from ..errors import MachineError
 from ..files import digest, file_digest
 from ..network import Network
@@ -68,13 +69,8 @@ class Sources:
         inherited = {key: value for key, value in os.environ.items() if not re.match("GIT_(DIR|WORK_TREE|INDEX)", key)}
         variables = {**inherited, **self.network.variables(), "GIT_SSL_CAINFO": str(self.ca)}
         try:
-            done = subprocess.run(
-                ["git", *arguments],
-                cwd=folder,
-                env=variables | {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"},
-                capture_output=True,
-                timeout=GIT_TIMEOUT_SECONDS,
-            )
+            quiet = {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+            done = capture(["git", *arguments], variables | quiet, folder, GIT_TIMEOUT_SECONDS)
         except (OSError, subprocess.TimeoutExpired) as error:
             raise MachineError(f"A git source needs git, and it did not run: {error}", "source-missing") from error
         if done.returncode:

@@ -5,6 +5,8 @@ import signal
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -15,6 +17,22 @@ from .task import Exit, LineSink
 def stream(command: Sequence[str], on_line: LineSink, variables: Mapping[str, str]) -> int:
     """For a tool, which is asked to end, so that it can clean up."""
     return _follow(_start(command, variables), _terminate, on_line, float("inf")).code
+
+
+def capture(
+    command: Sequence[str], environment: Mapping[str, str], folder: Path, timeout_seconds: float = float("inf")
+) -> subprocess.CompletedProcess[bytes]:
+    """For a tool whose output is its answer. It gets this environment and no other."""
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdout=pipe, stderr=pipe, cwd=folder, env=environment) as process:
+        try:
+            with watched(lambda: _terminate(process), timeout_seconds) as expired:
+                out, errors = process.communicate()
+        finally:
+            _terminate(process)
+    if expired.is_set():
+        raise subprocess.TimeoutExpired(command, timeout_seconds)
+    return subprocess.CompletedProcess(command, process.returncode, out, errors)
 
 
 def supervise(
@@ -54,12 +72,12 @@ def _follow(
     return Exit(code if code >= 0 else 128 - code, expired.is_set())
 
 
-def _terminate(process: subprocess.Popen[str]) -> None:
+def _terminate(process: subprocess.Popen[Any]) -> None:
     """With its children, as Ctrl-C would: `docker` runs buildx as one."""
     with suppress(psutil.Error):
         if process.poll() is None:
             parent = psutil.Process(process.pid)
-            for each in (parent, *parent.children()):
+            for each in (parent, *parent.children(recursive=True)):
                 each.terminate()
 
 

@@ -3,7 +3,6 @@
 import os
 import platform
 import shutil
-import subprocess
 import sys
 from collections.abc import Collection
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 from uv import find_uv_bin
 
 from ..checks.catalogue import RUNTIME, FittedCheck
+from ..engine.process import capture
 from ..errors import MachineError
 from ..files import digest, write_atomically
 from ..versions import series
@@ -43,10 +43,11 @@ def _install(session: Session, folder: Path, python: str, arguments: list[str]) 
 
     def uv(action: str, *more: str) -> str:
         command = [find_uv_bin(), "--no-config", "pip", action, f"--python={sys.executable}", f"--target={folder}"]
-        done = subprocess.run([*command, *more], env=variables, cwd=RUNTIME, capture_output=True, text=True)
+        done = capture([*command, *more], variables, RUNTIME)
         if done.returncode:
-            raise MachineError(f"uv could not fetch a check's packages: {' '.join(done.stderr.split())}", "network")
-        return done.stdout
+            said = " ".join(os.fsdecode(done.stderr).split())
+            raise MachineError(f"uv could not fetch a check's packages: {said}", "network")
+        return done.stdout.decode()
 
     shutil.rmtree(folder, ignore_errors=True)
     # Wheels for an old glibc, since the environment may be on another system than this program.

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..diagnose.verdict import named
-from ..errors import MachineError
+from ..errors import MachineError, full_disk_as_fault
 from ..files import digest, file_digest
 from ..records.model import Record, Source, Wheel
 from ..records.wheels import is_intact, source_path, wheel_path
@@ -68,7 +68,13 @@ def _key(
 
 def _reusable(job: Job, key: str) -> Record | None:
     session, site = job.session, job.site
-    record = session.newest(lambda each: each.phase == "compile" and each.keys.compile == key)
+
+    def is_of_use(record: Record) -> bool:
+        """A wheel serves any combination, but a failure only its own."""
+        is_this_compile = record.phase == "compile" and record.keys.compile == key
+        return is_this_compile and (record.wheel is not None or record.id == site.record.id)
+
+    record = session.newest(is_of_use)
     if record is None or not session.may_reuse(record):
         return None
     if record.wheel is None:
@@ -80,7 +86,7 @@ def _reusable(job: Job, key: str) -> Record | None:
 
 def _get_ready(job: Job, attempt: Attempt) -> tuple[Path, Environment]:
     attempt.detail("fetching the source")
-    with attempt.after(job.session.turns.in_this_run(("source", job.name))):
+    with attempt.after(job.session.turns.in_this_run(("source", job.name))), full_disk_as_fault():
         archive, attempt.fields["source"] = job.session.sources.fetch(job.fitted)
     return archive, prepare(job.session, job.site, job.fitted, attempt)
 

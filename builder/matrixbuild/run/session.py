@@ -11,7 +11,7 @@ from tempfile import gettempdir
 from ..checks.sources import Sources
 from ..engine import leftovers
 from ..engine.client import Engine
-from ..errors import DISK_FULL, MachineError
+from ..errors import full_disk_as_fault
 from ..files import SHIPPED
 from ..publish.address import read_address
 from ..publish.repository import Repository
@@ -81,7 +81,7 @@ class Session:
     @contextmanager
     def work_folder(self) -> Iterator[Path]:
         # Not in the system's temporary folder, which a snap or a virtual machine's engine cannot see.
-        with _full_disk_as_fault():
+        with full_disk_as_fault():
             ignore_local_files(self.workspace.images)
             with scratch_folder(self.workspace.images / ".work") as folder:
                 yield folder
@@ -94,16 +94,6 @@ class Session:
             with self.turns.in_this_run("history"):
                 self.history = self.workspace.own_records().records
             yield
-
-
-@contextmanager
-def _full_disk_as_fault() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno not in DISK_FULL:
-            raise
-        raise MachineError(f"The work folder's disk is full: {error.strerror}.", "disk-full") from error
 
 
 @contextmanager
