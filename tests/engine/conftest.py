@@ -151,7 +151,7 @@ class Project:
         return result, {f"{record['check']} {record['phase']}" for record in new}
 
     def images(self, engine):
-        listed = engine.client.api.images(filters={"label": "matrixbuild.id"})
+        listed = engine.listed(label="matrixbuild.id")
         return [image["Id"] for image in listed if f"-py{self.python}-" in image["Labels"]["matrixbuild.id"]]
 
     def forget_images(self, engine):
@@ -178,6 +178,7 @@ def project(cli, tmp_path, tiny_base, index, engine):
     # A Python that no real image has keeps these tags apart from anyone's own.
     made = Project(tmp_path, cli, [*flags, "--pypi-mirror", index.url], f"3.11.{1000 + uuid.uuid4().int % 9000}")
     made.matrix()
+    made.write("templates/stages/tools.j2", f"FROM {tiny_base} AS tools\n")  # It has them already.
     for stage in ("system", "python", "torch", "gcc"):
         made.stage(stage, "")
     made.write("templates/checks/gate/check.yaml", "{description: a gate, order: 1, gate: true}")

@@ -37,8 +37,6 @@ def own_engine(engine, tiny_base):
 @pytest.fixture
 def daemon(project, own_engine, monkeypatch):
     monkeypatch.setenv("DOCKER_HOST", own_engine.host)
-    project.write("templates/stages/tools.j2", "")
-    project.write("templates/stages/base-nvidia.j2", "FROM ${BASE_IMAGE} AS base\nENTRYPOINT []\n")
     project.write("templates/checks/demo/check.yaml", "{description: no wheel}")
     project.probe("demo", "pass")
     assert project.run().statuses == PASSED

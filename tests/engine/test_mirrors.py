@@ -23,7 +23,7 @@ def site(tmp_path):
 def use_every_installer(project):
     project.matrix("gate", "apt: [tiny-deb]\npip: [extra]")
     sources = f"rm -f /etc/apt/sources.list.d/* && echo '{OWN_ARCHIVE}' >/etc/apt/sources.list"
-    project.stage("system", f"RUN {sources} # {uuid.uuid4()}")
+    project.stage("system", f"RUN {sources} && touch /{uuid.uuid4()}")
     project.stage("python", "{{ run_online() }} conda /opt/tiny tiny")
     project.stage("torch", "{{ run_online() }} torch cu118 torch==2.5.1+cu118")
 

@@ -15,6 +15,7 @@ from docker.errors import DockerException, NotFound
 
 from ..errors import MachineError
 from ..files import digest
+from ..retry import retrying
 
 LABEL = "matrixbuild.id"
 PING_SECONDS = 30
@@ -83,6 +84,10 @@ class Engine:
         return "nvidia" in (self._info.get("Runtimes") or {})
 
     @property
+    def has_containerd_store(self) -> bool:
+        return "io.containerd.snapshotter" in str(self._info.get("DriverStatus"))
+
+    @property
     def is_rootless(self) -> bool:
         return any("rootless" in option for option in self._info.get("SecurityOptions") or [])
 
@@ -118,9 +123,12 @@ class Engine:
             return max(int(step["Size"]) for step in self.client.api.history(image.id))
 
     def built_contents(self) -> set[str]:
+        return {image.content for entry in self.listed(label=LABEL) if (image := self.image(entry["Id"]))}
+
+    def listed(self, **filters: str) -> list[dict[str, Any]]:
+        # The containerd store fails the whole list if someone removes an image meanwhile.
         with engine_faults():
-            ids = self.client.api.images(quiet=True, filters={"label": LABEL})
-        return {image.content for image in map(self.image, ids) if image}
+            return list(retrying(lambda error: isinstance(error, NotFound))(self.client.api.images, filters=filters))
 
     def import_root(self, archive: Path, reference: str) -> None:
         repository, _, tag = reference.partition(":")

@@ -54,10 +54,8 @@ def remove_containers(engine: Engine, ids: Collection[str]) -> None:
 
 def own_images(engine: Engine, wanted: Callable[[str], bool], recorded: Collection[str | None]) -> list[str]:
     """Tags, and the ids of untagged images. The label proves nothing alone: a user's FROM inherits it."""
-    with engine_faults():
-        listed = engine.client.api.images(filters={"label": LABEL})
     found = []
-    for entry in listed:
+    for entry in engine.listed(label=LABEL):
         id, tags = entry["Labels"][LABEL], [tag for tag in entry.get("RepoTags") or () if tag != "<none>:<none>"]
         if not wanted(id):
             continue
@@ -69,9 +67,7 @@ def own_images(engine: Engine, wanted: Callable[[str], bool], recorded: Collecti
 
 
 def bootstrapped_roots(engine: Engine) -> list[str]:
-    repository = root_reference("").rstrip(":")
-    with engine_faults():
-        listed = engine.client.api.images(repository)
+    listed = engine.listed(reference=root_reference("").rstrip(":"))
     return [tag for entry in listed for tag in entry["RepoTags"] if tag.startswith(root_reference(""))]
 
 
@@ -110,6 +106,7 @@ def _ancestry(record: dict[str, Any], records: dict[str, Any]) -> list[dict[str,
 
 def _is_own(record: dict[str, Any], records: dict[str, Any]) -> bool:
     # WORKDIR's empty layer, and the note that an image was a base, have no command to go by.
-    if record["Size"] == 0 and not record["Description"].startswith("mount / from exec"):
+    is_empty = record["Size"] == 0 or record["Description"].endswith("] WORKDIR /workspace")
+    if is_empty and not record["Description"].startswith("mount / from exec"):
         return any(_OWN_STEP.search(each["Description"]) for each in _ancestry(record, records))
     return bool(_OWN_STEP.search(record["Description"]))

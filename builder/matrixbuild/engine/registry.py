@@ -23,10 +23,10 @@ _NO_REGISTRY = re.compile(r"no such host|network is unreachable|no route to host
 
 
 def presence(engine: Engine, reference: str) -> Presence:
-    return "present" if engine.image(reference) else retrying()(_ask, engine, reference)
+    return "present" if engine.image(reference) else retrying()(ask, engine, reference)
 
 
-def _ask(engine: Engine, reference: str) -> Presence:
+def ask(engine: Engine, reference: str) -> Presence:
     with engine_faults():
         try:
             engine.client.api.inspect_distribution(reference)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from ..compat.resolve import BaseKind, base_for, debian_image
 from ..engine import registry
@@ -88,14 +89,30 @@ def obtain_base(
 def _pulled(session: Session, reference: str, attempt: Attempt) -> Image:
     image = session.engine.image(reference)
     # A tag moves, so an upgrade asks again. One that never came from a registry has nobody to ask.
-    if image and not (session.options.upgrade and _digest(image, reference)):
+    if image and not (session.options.upgrade and _came_from_registry(session, image, reference)):
         return image
     attempt.detail("pulling the base")
     return registry.pull(session.engine, reference)
 
 
+def _came_from_registry(session: Session, image: Image, reference: str) -> bool:
+    digest = _digest(image, reference)
+    if not (digest and session.options.base_image and session.engine.has_containerd_store):
+        return bool(digest)
+    # That store gives a digest to the images that were built here too.
+    with suppress(MachineError):
+        if registry.ask(session.engine, f"{_repository(reference)}@{digest}") == "present":
+            return True
+    session.progress.notice("No registry confirms the --base-image, so the copy on this engine is used.")
+    return False
+
+
+def _repository(reference: str) -> str:
+    return re.sub(r"(:[\w.-]+)?(@.*)?$", "", reference, count=1)
+
+
 def _digest(image: Image, reference: str) -> str | None:
-    repository = re.sub(r"(:[\w.-]+)?(@.*)?$", "", reference, count=1)
+    repository = _repository(reference)
     return next((each.partition("@")[2] for each in image.digests if each.partition("@")[0] == repository), None)
 
 

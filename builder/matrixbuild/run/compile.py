@@ -80,7 +80,8 @@ def _reusable(job: Job, key: str) -> Record | None:
     if record.wheel is None:
         return record if record == job.last_verdict() and record.subject.content == site.content else None
     # The wheel may come from another image in which the compiler saw the very same things.
-    here = site.is_foreign or record.subject.content in (site.content, *session.engine.built_contents())
+    maker = record.subject.content
+    here = site.is_foreign or maker in {site.content, *session.replaced} or maker in session.engine.built_contents()
     return record if here and is_intact(session.workspace.images, record.wheel) else None
 
 

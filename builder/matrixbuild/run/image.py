@@ -117,11 +117,15 @@ def build_with_buildx(
         )
         if code and not session.engine.answers():
             raise MachineError("The container engine went away during the build.")
+        if code and attempt.lines and attempt.lines[-1].endswith("failed to solve: not found"):
+            raise MachineError("BuildKit lost part of the build, as it can while images are being removed.")
         attempt.require_success(Exit(code), downloads=True)
 
     # One at a time: builds share their first layers and their download cache, and each must see the disk's state.
     with attempt.after(session.turns.in_this_run("build"), session.budget.hold(ONE_STEP)):
         _require_disk(session, min_disk_gb)
+        if before := session.engine.image(tag):  # The containerd store drops it with its tag, yet its wheels are good.
+            session.replaced.add(before.content)
         retrying()(build)
     image = session.engine.image(tag)
     if image is None:

@@ -59,9 +59,7 @@ def _outlast_engine(session: Session, run: Callable[[], Outcome]) -> Outcome:
     outcome = run()
     causes = {row.record.cause for row in outcome.rows if row.record and row.status == "error"}
     if was_there and causes & {"engine", "killed"} and wait_until(session.engine.answers, ENGINE_SECONDS):
-        session.progress.notice(
-            f"{outcome.rows[0].id}: a step was cut off, so it is tried again."
-        )
+        session.progress.notice(f"{outcome.rows[0].id}: a step was cut off, so it is tried again.")
         return run()
     return outcome
 

@@ -44,6 +44,7 @@ class Session:
     combinations: int = 1  # How many share the budget.
     history: list[Record] = field(default_factory=list)
     resolved: dict[str, dict[str, str]] = field(default_factory=dict)  # What the checks' requirements came to.
+    replaced: set[str] = field(default_factory=set)  # The contents of images whose tags this run has moved.
     token: str = field(default_factory=lambda: uuid.uuid4().hex)  # Tells this run from every other.
 
     @cached_property
