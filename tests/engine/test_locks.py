@@ -1,5 +1,6 @@
 import json
 import shutil
+import uuid
 
 import pytest
 
@@ -61,3 +62,45 @@ def test_builds_follow_the_lock_until_it_is_upgraded(project, own_index, engine)
     path.write_text(second.replace('"extra": "2.0"', '"extra": "2.0; touch x"'))
     result = project.run()
     assert result.code == 2 and "lock.custom.json is damaged" in result.err
+
+
+@pytest.fixture
+def relatives(project, own_index, engine):
+    """Runs an entry. Returns a mark that only a new torch layer changes, and the image's version of `helper`."""
+    mark = f"touch /{uuid.uuid4()} && cat /proc/sys/kernel/random/uuid >/mark"
+    project.stage("torch", '{{ run_online(lock=locks.get("pip")) }} pip helper{{ pip_flags }} && ' + mark)
+    project.stage("gcc", "RUN touch /gcc{{ combination.gcc }}")
+
+    def run(*flags, **entry):
+        project.matrix("gate", **entry)
+        (tag,) = project.run(*flags).json["images"]
+        return shell(engine, tag, "cat /mark; python -c 'import helper; print(helper.__version__)'")[1].split()
+
+    return run
+
+
+@pytest.mark.parametrize("built", ["unlocked", "locked", "upgraded"])
+def test_another_gcc_or_an_added_package_keeps_the_torch_layer(project, relatives, own_index, engine, built):
+    first = relatives(*["--upgrade"] * (built == "upgraded"))
+    if built == "locked":
+        project.forget_images(engine)
+        first = relatives()
+    mirror.add_wheel(own_index, "helper", "2.0")
+    assert relatives(gcc="10") == relatives(more="pip: [extra]") == first
+    assert len(list(project.folder.glob("images/*/lock.custom.json"))) == 3
+    assert relatives("--force") == first
+
+
+def test_shared_layers_hold_back_neither_an_added_package_nor_a_lock(project, relatives, own_index, engine):
+    relatives()
+    project.forget_images(engine)
+    locked_mark, _ = relatives()
+    mirror.add_wheel(own_index, "helper", "2.0")
+    mirror.add_wheel(own_index, "extra", "2.0", requires="helper>=2")
+    assert relatives(more="pip: [extra]") == [locked_mark, "2.0"]
+
+    lock = project.folder / "images" / project.id / "lock.custom.json"
+    moved = lock.read_text().replace('"helper": "1.0"', '"helper": "2.0"')
+    lock.write_text(moved)
+    mark, version = relatives()
+    assert (mark != locked_mark, version, lock.read_text()) == (True, "2.0", moved)

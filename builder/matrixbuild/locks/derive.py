@@ -23,10 +23,14 @@ def asked_of(combination: Combination, base_image: str | None, facts: Facts) -> 
 
 
 def locked_packages(build: Record) -> dict[str, Packages]:
+    return lockable(build.packages, build.versions.get("cudnn"))
+
+
+def lockable(packages: Mapping[str, Packages], cudnn: str | None) -> dict[str, Packages]:
     """Not apt's: an archive drops a version as soon as it has a newer one."""
-    found = {kind: each for kind, each in build.packages.items() if kind.startswith("conda") and each}
-    found["pip"] = {name: each for name, each in build.packages.get("pip", {}).items() if _is_version(each)}
-    if cudnn := build.versions.get("cudnn"):
+    found = {kind: each for kind, each in packages.items() if kind.startswith("conda") and each}
+    found["pip"] = {name: each for name, each in packages.get("pip", {}).items() if _is_version(each)}
+    if cudnn:
         found["cudnn"] = dict.fromkeys(("cudnn", "libcudnn", "libcudnn-dev"), f"{cudnn}.*")
     return found
 

@@ -44,6 +44,18 @@ class Context:
                 write_atomically(path, text)
 
 
+@dataclass(frozen=True)
+class Pins:
+    """The files of a lock, by step."""
+
+    files: dict[str, str]
+    refresh: bool = False
+
+    @property
+    def pip_flags(self) -> str:
+        return " --refresh" if self.refresh else " --constraint /lock.txt" * ("pip" in self.files)
+
+
 class Renderer:
     def __init__(self, template_folders: Sequence[Path], facts: Facts) -> None:
         self._facts = facts
@@ -58,9 +70,20 @@ class Renderer:
         self._templates.filters["quote"] = _quote
 
     def image(
-        self, combination: Combination, kind: BaseKind, pins: Mapping[str, str] | None = None, refresh: bool = False
+        self,
+        combination: Combination,
+        kind: BaseKind,
+        pins: Mapping[str, str] | None = None,
+        refresh: bool = False,
+        inherited: Pins | None = None,
     ) -> Context:
-        """`pins` holds the files of a lock. Without them it is the recipe itself, which resolves afresh."""
+        """`pins` holds the files of a lock. Without them it is the recipe itself, which resolves afresh.
+
+        `inherited` takes their place in every stage but that of the entry's added packages.
+        """
+        own = Pins(dict(pins or {}), refresh)
+        shared, own_prefix = inherited or own, "own-" * bool(inherited)
+        files = shared.files | {own_prefix + name: text for name, text in own.files.items()}
         base = base_for(combination.cuda, kind, self._facts)
         torch = torch_build(combination, self._facts)
         source, version = gcc_source(combination.gcc, base, self._facts)
@@ -73,12 +96,12 @@ class Renderer:
             torch_requirements=torch_requirements(torch),
             gcc={"source": source, "version": version, "outruns_base": gcc_outruns(combination.gcc, base, self._facts)},
             tools_image=TOOLS_IMAGE,
-            pip_flags=" --refresh" if refresh else " --constraint /lock.txt" * ("pip" in (pins or ())),
-            locks={name: name for name in pins or ()},
+            pip_flags=shared.pip_flags,
+            locks={name: name for name in shared.files},
+            own_pip_flags=own.pip_flags,
+            own_locks={name: own_prefix + name for name in own.files},
         )
-        return Context(
-            context.dockerfile, context.files | {f"lock/{name}.txt": text for name, text in (pins or {}).items()}
-        )
+        return Context(context.dockerfile, context.files | {f"lock/{name}.txt": text for name, text in files.items()})
 
     def full(self, packages: Sequence[str], apt: Sequence[str]) -> Context:
         return self._render("full.Dockerfile.j2", "Dockerfile", packages=packages, apt=apt)

@@ -8,18 +8,19 @@ from pathlib import Path
 from ..checks.catalogue import BUILD
 from ..checks.index import newest_torch
 from ..compat.resolve import PORTABLE_RELEASE, BaseKind, torch_build
+from ..diagnose.verdict import named
 from ..engine import buildx
 from ..engine.client import Image
 from ..engine.container import Container
 from ..engine.task import Exit
 from ..errors import MachineError
 from ..files import DRAFTS, digest, file_digest, files_under
-from ..locks.derive import fresh_files, pin_files
+from ..locks.derive import fresh_files, lockable, pin_files
 from ..locks.model import Lock, lock_path
 from ..matrix.model import Combination
-from ..records.model import Keys, Record, Subject
+from ..records.model import BaseImage, Keys, Record, Subject
 from ..records.tags import REPOSITORIES
-from ..render.context import DOCKERFILES
+from ..render.context import DOCKERFILES, Pins
 from ..resources import GB
 from ..retry import retrying
 from ..versions import LATEST
@@ -28,6 +29,8 @@ from .bases import debian_root, expected_base, obtain_base
 from .budget import ONE_STEP
 from .earlier import reusable_image
 from .locking import blame_lock, lock_to_follow
+from .options import RunOptions
+from .relatives import family_of, inherited_pins, remember_pins
 from .session import Session
 from .site import Site, measure
 
@@ -61,8 +64,34 @@ def _build_recipe(
     session: Session, attempt: Attempt, kind: BaseKind, lock: Lock | None, arguments: Mapping[str, str], request: str
 ) -> Site:
     combination, base, options = attempt.fields["combination"], attempt.fields["base"], session.options
-    pins = fresh_files(session.token) if options.upgrade else lock and pin_files(lock)
-    context = session.renderer.image(combination, kind, pins or None, options.upgrade)
+    own = Pins(fresh_files(session.token), True) if options.upgrade else Pins(pin_files(lock) if lock else {})
+    family = family_of(session, combination, base.content, arguments.get("LATEST_TORCH"))
+    tag = f"{REPOSITORIES[base.kind]}:{combination.id}"
+
+    def build(inherited: Pins | None) -> Site:
+        context = session.renderer.image(combination, kind, own.files, own.refresh, inherited)
+        with session.work_folder() as folder:
+            # With any file of the user's that their own templates copy in.
+            users = session.workspace.images / combination.id
+            shutil.copytree(users, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(DRAFTS))
+            context.write(folder)
+            dockerfile, flags = folder / context.dockerfile, _flags(options, combination, base)
+            site = build_and_measure(session, attempt, dockerfile, tag, arguments, request, flags, inherited and lock)
+        remember_pins(session, family, combination.gcc, tag, inherited or own)
+        return site
+
+    with attempt.after(session.turns.in_this_run(("family", family))):
+        if not options.upgrade and (inherited := inherited_pins(session, family, combination.gcc, own)):
+            try:
+                return build(inherited)
+            except StepFailed as error:  # Under another image's pins, a failure is no verdict.
+                if error.verdict.status == "error" and error.cause != "unknown":
+                    raise
+                attempt.write("matrixbuild: another image's layers did not serve, so this one gets its own.")
+        return build(None)
+
+
+def _flags(options: RunOptions, combination: Combination, base: BaseImage) -> list[str]:
     labels = {
         "description": f"CUDA {combination.cuda}, torch {combination.torch}, Python {combination.python} and GCC "
         f"{combination.gcc}, for compiling CUDA extensions",
@@ -74,14 +103,7 @@ def _build_recipe(
     flags += [f"--builder={options.builder}"] * bool(options.builder)
     for flag, values in (("--cache-from", options.cache_from), ("--cache-to", options.cache_to)):
         flags += [f"{flag}={value.replace('{id}', combination.id)}" for value in values]
-    with session.work_folder() as folder:
-        # With any file of the user's that their own templates copy in.
-        shutil.copytree(
-            session.workspace.images / combination.id, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(DRAFTS)
-        )
-        context.write(folder)
-        tag = f"{REPOSITORIES[base.kind]}:{combination.id}"
-        return build_and_measure(session, attempt, folder / context.dockerfile, tag, arguments, request, flags)
+    return flags
 
 
 def _users_files(session: Session, combination: Combination) -> list[tuple[str, str]]:
@@ -141,11 +163,14 @@ def build_and_measure(
     arguments: Mapping[str, str],
     request: str,
     flags: Sequence[str] = (),
+    must_match: Lock | None = None,
 ) -> Site:
     image = build_with_buildx(session, attempt, dockerfile, tag, arguments, flags, session.options.min_disk_gb)
     place = Container(session.engine, image.id)
     measured = measure(session, place, attempt)
     versions, packages = measured["versions"], measured["packages"]
+    if must_match and not must_match.allows(lockable(packages, versions.get("cudnn"))):
+        raise StepFailed(named("unknown", "The image does not hold what its lock names."))
     attempt.add_keys(request=request, image=digest([request, packages]), compiler_inputs=measured["compiler_inputs"])
     record = attempt.finish("built", subject=Subject(content=image.content), versions=versions, packages=packages)
     return Site(tag, place, record)
