@@ -11,7 +11,7 @@ PASSED = {"gate": "compiled", "demo": "compiled"}
 EVERYTHING = {"build build", "gate probe", "demo compile", "demo probe"}
 
 
-def test_each_change_redoes_what_depends_on_it_and_no_more(project, engine):
+def test_each_change_redoes_what_depends_on_it_and_no_more(project, index, engine):
     assert project.run().statuses == PASSED
     assert project.redone()[1] == set()
 
@@ -25,7 +25,9 @@ def test_each_change_redoes_what_depends_on_it_and_no_more(project, engine):
     assert project.redone("--arch", "8.0")[1] == {"gate probe", "demo compile", "demo probe"}
 
     project.matrix(more="pip: [extra]")
+    asked = len(index.requests)
     assert project.redone()[1] == {"build build", "gate probe", "demo probe"}
+    assert not [path for path in index.requests[asked:] if "helper" in path]
 
     project.stage("gcc", "RUN touch /usr/local/include/new.h")
     assert project.redone()[1] == EVERYTHING

@@ -19,6 +19,7 @@ from .budget import ONE_STEP
 from .carried import carried_packages
 from .image import build_with_buildx
 from .locking import blame_lock
+from .relatives import relatives_packages
 from .session import Session
 from .site import Site
 
@@ -79,10 +80,15 @@ def _virtual_environment(session: Session, site: Site, fitted: FittedCheck, atte
     """Each is named for the packages in it, so a lock finds its own without asking any index."""
     versions, parent = site.record.versions, session.options.cache / "packages" / "environments"
     kind = digest([fitted.requirements, fitted.check.definition.isolated, versions["python"], versions.get("os")])[:24]
+
+    def folder_of(packages: Packages) -> Path:
+        return parent / f"{kind}-{digest(packages)[:16]}"
+
     with attempt.after(session.turns.among_runs(parent / f"{kind}.lock", f"the packages for {fitted.check.name}")):
         pins = site.lock and site.lock.check_pins(fitted.check.name, fitted.requirements)
-        pins = pins or session.resolved.get(kind)
-        if not pins or not (parent / f"{kind}-{digest(pins)[:16]}").exists():
+        theirs = None if pins else relatives_packages(session, site.record.combination, fitted.check.name)
+        pins = theirs if theirs and folder_of(theirs).exists() else pins or session.resolved.get(kind)
+        if not pins or not folder_of(pins).exists():
             attempt.detail("installing its packages")
             try:
                 retrying()(_install, session, site, fitted, attempt, parent / kind, pins or {})
@@ -92,9 +98,9 @@ def _virtual_environment(session: Session, site: Site, fitted: FittedCheck, atte
             session.resolved.update({} if pins else {kind: resolved})
             pins = resolved
             with suppress(OSError):  # Those very packages are there already.
-                (parent / kind).rename(parent / f"{kind}-{digest(pins)[:16]}")
+                (parent / kind).rename(folder_of(pins))
             shutil.rmtree(parent / kind, ignore_errors=True)
-    return parent / f"{kind}-{digest(pins)[:16]}"
+    return folder_of(pins)
 
 
 def _install(session: Session, site: Site, fitted: FittedCheck, attempt: Attempt, folder: Path, pins: Packages) -> None:

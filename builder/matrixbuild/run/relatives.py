@@ -1,6 +1,6 @@
-"""Lets a build share the layers of a relative: an image that differs only in GCC or in added packages.
+"""What a combination can take over from a relative: one that differs only in GCC or in added packages.
 
-Pins are part of a step's cache key, so a step is shared only if it is given the very pins that it had then.
+Pins are part of a build step's cache key, so a layer is shared only if it is given the very pins that it had then.
 """
 
 from contextlib import suppress
@@ -12,7 +12,9 @@ import msgspec
 from ..errors import full_disk_as_fault
 from ..files import digest, write_atomically
 from ..locks.derive import asked_of
+from ..locks.model import Packages
 from ..matrix.model import Combination
+from ..records.model import Record
 from ..render.context import Pins
 from .session import Session
 
@@ -23,8 +25,18 @@ class _Note(msgspec.Struct):
 
 
 def family_of(session: Session, combination: Combination, base_content: str | None, latest_torch: str | None) -> str:
-    asked = asked_of(replace(combination, gcc="", apt=(), pip=(), pins=()), None, session.workspace.facts)
-    return digest([asked, base_content, latest_torch])[:24]
+    return digest([asked_of(_common(combination), None, session.workspace.facts), base_content, latest_torch])[:24]
+
+
+def relatives_packages(session: Session, combination: Combination, check: str) -> Packages | None:
+    """What that check's requirements last came to for a relative."""
+
+    def is_a_relatives(record: Record) -> bool:
+        is_wanted = record.check == check and "check" in record.packages and record.id != combination.id
+        return is_wanted and _common(record.combination) == _common(combination)
+
+    record = None if session.options.upgrade else session.newest(is_a_relatives)
+    return record.packages["check"] if record else None
 
 
 def remember_pins(session: Session, family: str, gcc: str, tag: str, pins: Pins) -> None:
@@ -42,6 +54,10 @@ def inherited_pins(session: Session, family: str, gcc: str, own: Pins) -> Pins |
                 pins = note.pins if path == same_gcc else _with_own_compiler(note.pins, own)
                 return None if pins == own else pins
     return None
+
+
+def _common(combination: Combination) -> Combination:
+    return replace(combination, gcc="", name=None, apt=(), pip=(), pins=())
 
 
 def _with_own_compiler(theirs: Pins, own: Pins) -> Pins:
