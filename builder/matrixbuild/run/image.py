@@ -76,7 +76,8 @@ def _build_recipe(
             shutil.copytree(users, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(DRAFTS))
             context.write(folder)
             dockerfile, flags = folder / context.dockerfile, _flags(options, combination, base)
-            site = build_and_measure(session, attempt, dockerfile, tag, arguments, request, flags, inherited and lock)
+            must_match = lock if inherited else None
+            site = build_and_measure(session, attempt, dockerfile, tag, arguments, request, flags, must_match)
         remember_pins(session, family, combination.gcc, tag, inherited or own)
         return site
 
