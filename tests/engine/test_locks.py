@@ -91,16 +91,13 @@ def test_another_gcc_or_an_added_package_keeps_the_torch_layer(project, relative
     assert relatives("--force") == first
 
 
-def test_shared_layers_hold_back_neither_an_added_package_nor_a_lock(project, relatives, own_index, engine):
-    relatives()
-    project.forget_images(engine)
-    locked_mark, _ = relatives()
+def test_shared_layers_overrule_neither_a_lock_nor_an_added_package(project, relatives, own_index):
     mirror.add_wheel(own_index, "helper", "2.0")
     mirror.add_wheel(own_index, "extra", "2.0", requires="helper>=2")
-    assert relatives(more="pip: [extra]") == [locked_mark, "2.0"]
-
+    first_mark, _ = relatives()
     lock = project.folder / "images" / project.id / "lock.custom.json"
-    moved = lock.read_text().replace('"helper": "1.0"', '"helper": "2.0"')
-    lock.write_text(moved)
+    older = lock.read_text().replace('"helper": "2.0"', '"helper": "1.0"')
+    lock.write_text(older)
     mark, version = relatives()
-    assert (mark != locked_mark, version, lock.read_text()) == (True, "2.0", moved)
+    assert (mark != first_mark, version, lock.read_text()) == (True, "1.0", older)
+    assert relatives(more="pip: [extra]") == [mark, "2.0"]
