@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import jinja2
+from empty import empty_engine
 from minkowski import behaviour
 from usage import measured
 
@@ -79,10 +80,8 @@ def bake(engine: Engine, folder: Path, ids: list[str], ca: Path) -> None:
         subprocess.run(command, cwd=folder, stdout=log, stderr=log, check=True)
 
 
-def main(out: Path) -> None:
-    engine, workspace, folder = Engine(), Workspace.find(SHIPPED / "matrix.yaml"), out / "baseline"
-    if engine.client.images.list() or engine.client.df().get("BuildCache"):
-        sys.exit("A cold run needs an engine with no images and no build cache. Point DOCKER_HOST at an empty one.")
+def main(engine: Engine, out: Path) -> None:
+    workspace, folder = Workspace.find(SHIPPED / "matrix.yaml"), out / "baseline"
     folder.mkdir()
     ca, combinations = NETWORK.write_secrets(folder)["ca"], select(workspace.matrix.combinations, ["cuda11.8"], [])
     for combination in combinations:
@@ -98,11 +97,8 @@ def main(out: Path) -> None:
         spent = engine.client.containers.run(tag, "cat /minkowski-cpu-seconds", remove=True, network_mode="none")
         images[id] = {"minkowski_cpu_seconds": sum(map(float, spent.split())), "minkowski": behaviour(engine, tag)}
     (out / "baseline.json").write_text(json.dumps({"cold": cold, "images": images}))
-    # The engine was empty, so all that it holds was made here.
-    for image in engine.client.images.list():
-        image.remove(force=True)
-    engine.client.api.prune_builds(all=True)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve())
+    with empty_engine() as empty:
+        main(empty, Path(sys.argv[1]).resolve())

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from empty import empty_engine
 from minkowski import behaviour
 from steps import Steps
 from usage import every_second, measured
@@ -41,8 +42,8 @@ def image_bytes(engine: Engine, tag: str) -> int:
     return sum(int(step["Size"]) for step in engine.client.api.history(tag))
 
 
-def main(out: Path) -> None:
-    engine, clone = Engine(), Clone(out)
+def main(engine: Engine, out: Path) -> None:
+    clone = Clone(out)
     figures: dict[str, Any] = {}
 
     def keep(**more: object) -> None:
@@ -74,4 +75,5 @@ def main(out: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve())
+    with empty_engine() as empty:
+        main(empty, Path(sys.argv[1]).resolve())
