@@ -1,21 +1,15 @@
 """Package indexes, as seen from the host: source distributions, and the newest torch."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import requests
 from packaging.version import Version
-from pypi_simple import (
-    PYPI_SIMPLE_ENDPOINT,
-    DigestMismatchError,
-    DistributionPackage,
-    NoSuchProjectError,
-    PyPISimple,
-    UnsupportedContentTypeError,
-)
 
 from ..errors import MachineError
 from ..files import file_digest
@@ -23,6 +17,9 @@ from ..network import Network
 from ..retry import retrying
 from ..web import WebSession
 from .catalogue import Release
+
+if TYPE_CHECKING:
+    from pypi_simple import DistributionPackage, PyPISimple
 
 TORCH_INDEX = "https://download.pytorch.org/whl"
 TIMEOUT_SECONDS = 120
@@ -52,7 +49,7 @@ def fetch_source(release: Release, cache: Path, network: Network, ca: Path, offl
             index.download_package(source, Path(scratch, name), bool(source.digests), timeout=TIMEOUT_SECONDS)
             return Path(scratch, name).replace(folder / name)
 
-    return _ask(network.pypi_mirror or PYPI_SIMPLE_ENDPOINT, network, ca, download)
+    return _ask(network.pypi_mirror, network, ca, download)
 
 
 def newest_torch(python: str, variant: str | None, network: Network, ca: Path) -> str | None:
@@ -69,16 +66,19 @@ def newest_torch(python: str, variant: str | None, network: Network, ca: Path) -
         return str(max(finals)) if finals else None
 
     variant_index = f"{(network.torch_mirror or TORCH_INDEX).rstrip('/')}/{variant}"
-    return _ask(variant_index if variant else network.pypi_mirror or PYPI_SIMPLE_ENDPOINT, network, ca, newest)
+    return _ask(variant_index if variant else network.pypi_mirror, network, ca, newest)
 
 
-def _ask(endpoint: str, network: Network, ca: Path, question: Callable[[PyPISimple], Answer]) -> Answer:
+def _ask(endpoint: str | None, network: Network, ca: Path, question: Callable[[PyPISimple], Answer]) -> Answer:
+    import pypi_simple  # It takes a quarter of a run in which nothing changed.
+
+    address = endpoint or pypi_simple.PYPI_SIMPLE_ENDPOINT
     try:
-        with PyPISimple(endpoint, session=WebSession(network, ca)) as index:
+        with pypi_simple.PyPISimple(address, session=WebSession(network, ca)) as index:
             return retrying(lambda error: isinstance(error, requests.RequestException))(question, index)
-    except DigestMismatchError as error:
+    except pypi_simple.DigestMismatchError as error:
         raise MachineError(f"A download does not have its pinned hash: {error}", "hash-mismatch") from error
-    except NoSuchProjectError as error:
+    except pypi_simple.NoSuchProjectError as error:
         raise MachineError(f"The index has no project {error.project}.", "source-missing") from error
-    except (requests.RequestException, UnsupportedContentTypeError) as error:
+    except (requests.RequestException, pypi_simple.UnsupportedContentTypeError) as error:
         raise MachineError(f"The package index did not answer: {error}", "network") from error
