@@ -79,6 +79,7 @@ def relatives(project, own_index, engine):
     return run
 
 
+@pytest.mark.xdist_group("cleaning")  # On the containerd store, a `clean` beside it would lose its cached steps.
 @pytest.mark.parametrize("built", ["unlocked", "locked", "upgraded"])
 def test_another_gcc_or_an_added_package_keeps_the_torch_layer(project, relatives, own_index, engine, built):
     first = relatives(*["--upgrade"] * (built == "upgraded"))
