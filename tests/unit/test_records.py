@@ -140,6 +140,10 @@ def test_the_table_lists_architectures_from_oldest_to_newest():
     [
         ("/tmp/tmp0q0_oxf7/ops-1.0/src/a.cuh(503): error", "ops-1.0/src/a.cuh(503): error"),
         ("nvcc -I/tmp/tmp0q00oxf7/ops/src -c /tmp/tmp0q00oxf7/ops/a.cu", "nvcc -Iops/src -c ops/a.cu"),
+        (
+            "-o /tmp/tmp9fddbh1j/ops/build/temp.linux-x86_64-cpython-310/tmp/tmp9fddbh1j/ops/a.o",
+            "-o ops/build/temp.linux-x86_64-cpython-310/ops/a.o",
+        ),
         ("/var/tmp/tmp0q00oxf7/a.cu and /tmp/tmpxft_0000002a_00000000-6_a.ii", None),
     ],
 )

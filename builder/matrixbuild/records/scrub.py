@@ -16,6 +16,7 @@ PATTERNS = (
     (r"(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}:\d+|(?<=IP: )[\d.a-f:]+", "<host>"),
     # Where a compile unpacked its source. With it, one error would read differently in every run.
     (r"(?:(?<![\w./-])|(?<=-[IL]))/tmp/tmp\w{8}/", ""),
+    (r"(/temp\.[\w.-]+/)tmp/tmp\w{8}/", r"\1"),  # setuptools repeats a source's whole path in its object's.
 )
 
 
