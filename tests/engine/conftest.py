@@ -42,6 +42,16 @@ def engine():
     return engine_under_test()
 
 
+@pytest.fixture(autouse=True)
+def stop_once_the_engine_is_gone(request):
+    """Every later test would fail too, and slowly, since a run waits for its engine."""
+    used = request.getfixturevalue("engine") if "engine" in request.fixturenames else None
+    failed_before = request.session.testsfailed
+    yield
+    if used and request.session.testsfailed > failed_before and not used.answers():
+        request.session.shouldfail = "The engine no longer answers."
+
+
 @pytest.fixture(scope="session")
 def tiny_base(engine, tmp_path_factory):
     workspace = Workspace.find(SHIPPED / "matrix.yaml")
