@@ -16,17 +16,22 @@ class CompileCount:
 
     since: float  # When the files that set the pace began.
     in_source: int = 0
-    done: int = 0
+    done: int = 0  # The failed ones too, as ninja counts.
     not_timed: int = 0
     in_earlier_modules: int = 0
     begun_without_ninja: int = 0
     module_uses_ninja: bool = False
+    in_module: int = 0
+    failed: int = 0
 
     def read(self, line: str, now: float) -> str | None:
         if count := _NINJA.match(line):
-            self.module_uses_ninja = True
+            self.module_uses_ninja, self.in_module = True, int(count[2])
             self._advance(self.in_earlier_modules + int(count[1]), now)
-            return self._guessed(now) if self.in_earlier_modules else self._known(int(count[2]), now)
+            return self._under_ninja(now)
+        if self.module_uses_ninja and line.lstrip().startswith("FAILED: "):
+            self.failed += 1
+            return self._under_ninja(now)
         if line.lstrip().startswith("building '"):
             if self.module_uses_ninja:
                 self.begun_without_ninja = self.done
@@ -44,6 +49,11 @@ class CompileCount:
         self.done = done
         if done <= self.not_timed or now - self.since < _FROM_CACHE_SECONDS:  # These say nothing of the pace.
             self.since, self.not_timed = now, done
+
+    def _under_ninja(self, now: float) -> str:
+        if self.failed:  # ninja begins no more files, so there is nothing to estimate.
+            return f"{self.done - self.failed} file(s) compiled, {self.failed} failed"
+        return self._guessed(now) if self.in_earlier_modules else self._known(self.in_module, now)
 
     def _known(self, total: int, now: float) -> str:
         counted, left = f"{self.done}/{total} files compiled", total - self.done
