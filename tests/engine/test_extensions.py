@@ -88,6 +88,20 @@ def test_a_source_that_cannot_be_had_is_an_error(project, entry, cause):
     assert (result.code, result.row("mine")["status"], result.row("mine")["cause"]) == (3, "error", cause)
 
 
+def test_an_unlisted_package_is_named_in_a_build_and_in_a_probe(project):
+    project.write("op/setup.py", "import helper\n" + SETUP)
+    project.write("op/mine.py", "")
+    project.probe("demo", "import extra")
+    project.matrix("demo, mine", "extensions: {mine: {path: op}}")
+    result = project.run()
+    for check, module in (("mine", "helper"), ("demo", "extra")):
+        row = result.row(check)
+        assert (row["status"], row["cause"]) == ("failed", "module-not-installed")
+        assert (f"'{module}'" in row["message"], "under `pip`" in row["fix"]) == (True, True)
+    declare(project, "path: op, pip: [helper]")
+    assert project.run().row("mine")["cause"] == "cpu-only-build"
+
+
 def test_what_a_compile_lacks_is_named_and_a_damaged_kept_source_heals(project):
     project.write(
         "op/setup.py", "open('vendor/libfast.so')\nimport urllib.request as r; r.urlopen('http://127.0.0.1:9')\n"

@@ -18,6 +18,10 @@ NO_NETWORK = (
     "Compiles and probes have no network. List a package under `pip`, put a file in the source, "
     "or turn the download off with `environment` or a patch."
 )
+NOT_INSTALLED = (
+    "List the package that holds it under `pip`, or under `packages` in a check.yaml. "
+    "If it is the source's own, check its name, and that the wheel includes it."
+)
 
 
 def require_success(exit: Exit, job: Job, attempt: Attempt, refused: Sequence[Repair] = ()) -> None:
@@ -61,4 +65,6 @@ def _corrected(verdict: Verdict, job: Job, log: Sequence[str]) -> Verdict:
             message=f"{missed.name} was left out of the source by {missed.rule}. {verdict.message}",
             fix=f"Add it to the extension: include: [{missed.name}]",
         )
+    if verdict.cause == "unknown" and verdict.message.startswith("ModuleNotFoundError: "):
+        return replace(verdict, cause="module-not-installed", fix=NOT_INSTALLED)
     return verdict
