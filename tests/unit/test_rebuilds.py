@@ -34,7 +34,8 @@ def test_without_ninja_what_is_left_is_guessed_from_the_source():
 
 def test_a_file_that_failed_is_not_counted_as_compiled():
     lines = ["[1/21] nvcc -c a.cu -o a.o", "FAILED: [code=1] a.o", "nvcc -c a.cu -o a.o", "[2/21] nvcc -c b.cu -o b.o"]
-    assert shown(*((60, line) for line in lines), in_source=31)[1:] == [
+    assert shown(*((60, line) for line in lines), in_source=31) == [
+        "1/21 files compiled, 20 left, about 20 min",
         "0 file(s) compiled, 1 failed",
         "1 file(s) compiled, 1 failed",
     ]

@@ -21,17 +21,18 @@ class CompileCount:
     in_earlier_modules: int = 0
     begun_without_ninja: int = 0
     module_uses_ninja: bool = False
-    in_module: int = 0
     failed: int = 0
 
     def read(self, line: str, now: float) -> str | None:
         if count := _NINJA.match(line):
-            self.module_uses_ninja, self.in_module = True, int(count[2])
+            self.module_uses_ninja = True
             self._advance(self.in_earlier_modules + int(count[1]), now)
-            return self._under_ninja(now)
+            if self.failed:
+                return self._with_failures()
+            return self._guessed(now) if self.in_earlier_modules else self._known(int(count[2]), now)
         if self.module_uses_ninja and line.lstrip().startswith("FAILED: "):
             self.failed += 1
-            return self._under_ninja(now)
+            return self._with_failures()
         if line.lstrip().startswith("building '"):
             if self.module_uses_ninja:
                 self.begun_without_ninja = self.done
@@ -50,10 +51,9 @@ class CompileCount:
         if done <= self.not_timed or now - self.since < _FROM_CACHE_SECONDS:  # These say nothing of the pace.
             self.since, self.not_timed = now, done
 
-    def _under_ninja(self, now: float) -> str:
-        if self.failed:  # ninja begins no more files, so there is nothing to estimate.
-            return f"{self.done - self.failed} file(s) compiled, {self.failed} failed"
-        return self._guessed(now) if self.in_earlier_modules else self._known(self.in_module, now)
+    def _with_failures(self) -> str:
+        """ninja begins no more files, so there is nothing to estimate."""
+        return f"{self.done - self.failed} file(s) compiled, {self.failed} failed"
 
     def _known(self, total: int, now: float) -> str:
         counted, left = f"{self.done}/{total} files compiled", total - self.done
