@@ -31,7 +31,7 @@ set_up_engine() {
 set_up_docker() {
     if ! engine_answers; then
         if [ -n "${DOCKER_HOST:-}" ] && [ "$DOCKER_HOST" != "unix://$state/docker.sock" ]; then
-            say "No engine answers at DOCKER_HOST=$DOCKER_HOST. Start it, or unset DOCKER_HOST."
+            say "No engine answers at DOCKER_HOST=$DOCKER_HOST. Start it, unset DOCKER_HOST, or add --prefix DIR."
             exit 3
         fi
         export DOCKER_HOST=unix://$state/docker.sock
@@ -64,6 +64,7 @@ start_private_engine() {
         say "No container engine answers. If Docker is installed, start it and join the docker group."
         say "Otherwise install Podman, or Docker Engine and its buildx plugin: https://docs.docker.com/engine/install/"
         say "(Debian: docker.io. Ubuntu: docker.io docker-buildx. Fedora: moby-engine docker-buildx.)"
+        say "Or add --prefix DIR, which builds the environment in a folder and needs neither an engine nor root."
         exit 3
     fi
     say "No container engine answers, so the distribution's is started as a private daemon in $state."

@@ -17,7 +17,9 @@ BUILD_PACKAGES = ("numpy", "pybind11", "setuptools", "torch", "wheel")
 BUILD_VARIABLES = re.compile(r"CC|CXX|.*FLAGS|.*PATH|CUDA.*|TORCH.*")
 CUDA_HOME = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
 OWN_FOLDERS = "/opt/matrixbuild/bin:/home/user/.local/bin:"  # On PATH for the user. A check finds no compiler there.
-FINDINGS = Path("/opt/matrixbuild/findings")
+FINDINGS = Path(os.environ.get("MATRIXBUILD_FINDINGS", "/opt/matrixbuild/findings"))
+# The compilers of a prefix see nothing of the machine that it lies on.
+PREFIX = os.environ.get("MATRIXBUILD_PREFIX")
 
 
 def run(*command: str) -> str:
@@ -42,7 +44,7 @@ def cudnn_version() -> str:
     # NVIDIA's packages put it in the multiarch folder, under a name like cudnn_version_v8.h, and most add a link.
     headers = [CUDA_HOME / "include/cudnn_version.h", Path("/usr/include/cudnn_version.h")]
     headers += sorted(Path("/usr/include").glob("*-linux-gnu/cudnn_version*.h"))
-    text = next((header.read_text() for header in headers if header.is_file()), "")
+    text = next((header.read_text() for header in headers[: 1 if PREFIX else None] if header.is_file()), "")
     return ".".join(re.findall(r"^#define CUDNN_(?:MAJOR|MINOR|PATCHLEVEL) (\d+)", text, re.MULTILINE))
 
 
@@ -102,7 +104,13 @@ def compiler_inputs(measured: dict[str, str], packages: dict[str, dict[str, str]
             if BUILD_VARIABLES.fullmatch(name)
         },
     }
-    total = hashlib.sha256(json.dumps(seen, sort_keys=True).encode())
+    total, place = hashlib.sha256(), os.fsencode(PREFIX or "")
+
+    def add(content: bytes) -> None:
+        """Where a prefix lies does not count, so that its wheels serve another."""
+        total.update(content.replace(place, b"") if place else content)
+
+    add(os.fsencode(json.dumps(seen, sort_keys=True, ensure_ascii=False)))
     site = Path(sysconfig.get_path("purelib"))
     folders = [
         CUDA_HOME / "include",
@@ -110,22 +118,19 @@ def compiler_inputs(measured: dict[str, str], packages: dict[str, dict[str, str]
         site / "torch/utils",
         Path(sys.base_prefix, "include"),
     ]
-    for folder in [*folders, Path("/usr/include"), Path("/usr/local/include"), Path("/opt/compiler")]:
+    systems = [] if PREFIX else [Path("/usr/include"), Path("/usr/local/include"), Path("/opt/compiler")]
+    for folder in [*folders, *systems]:
         for path in sorted(folder.rglob("*")):
             if path.is_file() and path.suffix != ".pyc" and os.access(path, os.R_OK):
-                total.update(os.fsencode(path) + path.read_bytes())
+                add(os.fsencode(path) + path.read_bytes())
     return total.hexdigest()
 
 
 def main() -> None:
-    packages = {
-        "pip": pip_packages(),
-        "conda": conda_packages(Path(sys.base_prefix)),
-        "conda-gcc": conda_packages(Path("/opt/gcc")),
-        "conda-cuda": conda_packages(Path("/opt/cuda")),
-        "conda-sanitizer": conda_packages(Path("/opt/sanitizer")),
-        "apt": apt_packages(),
-    }
+    packages = {"pip": pip_packages(), "conda": conda_packages(Path(sys.base_prefix))}
+    if not PREFIX:
+        packages.update({f"conda-{name}": conda_packages(Path("/opt", name)) for name in ("gcc", "cuda", "sanitizer")})
+        packages["apt"] = apt_packages()
     measured = versions(packages["pip"])
     report = {
         "python": sys.executable,

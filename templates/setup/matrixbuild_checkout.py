@@ -1,4 +1,4 @@
-"""Makes the checkout in /workspace work as an editable install would.
+"""Makes the project's checkout work as an editable install would.
 
 The project's own packages come from the checkout, so that edits count. What only their installed copies hold, such as
 compiled modules and generated files, is lent from there. Any other module at the top of the checkout is found last.
@@ -10,8 +10,19 @@ import os
 import sys
 from typing import Any
 
-INSTALLED, WORKSPACE = os.path.dirname(__file__), "/workspace"
+INSTALLED = os.path.dirname(__file__)
 HOMES = os.path.join(INSTALLED, "matrixbuild_checkout.txt")  # Each line has a package, and its folder in the checkout.
+FOLDER = os.path.join(INSTALLED, "matrixbuild_checkout.folder")  # Only a prefix has it.
+
+
+def checkout_folder() -> str:
+    if not os.path.exists(FOLDER):
+        return "/workspace"
+    with open(FOLDER, "rb") as file:
+        return os.fsdecode(file.read())
+
+
+WORKSPACE = os.environ.get("MATRIXBUILD_WORKSPACE") or checkout_folder()
 
 
 def spec_in(folder: str, name: str) -> Any:

@@ -26,9 +26,9 @@ import lookup
 
 JOB_FILE = Path(sys.argv[1])
 JOB = json.loads(JOB_FILE.read_text())
-WORKSPACE = "/workspace"
+WORKSPACE = os.environ["MATRIXBUILD_WORKSPACE"]
 IMPORT_SECONDS, HELP_SECONDS = 300, 20
-OWN_FOLDERS = ("/check", "/runtime", "/lookup")
+OWN_FOLDERS = (os.path.dirname(__file__), os.path.dirname(lookup.__file__))
 Answer = Dict[str, Any]
 Report = Callable[[Answer], None]
 
@@ -102,6 +102,7 @@ def wanted_by(error: BaseException) -> str | None:
 def failure(error: BaseException, path: str) -> Answer:
     traceback.print_exception(type(error), error, error.__traceback__)
     own = [each for each in traceback.extract_tb(error.__traceback__) if each.filename.startswith(f"{WORKSPACE}/")]
+    own = [each for each in own if not each.filename.startswith(f"{sys.prefix}/")]  # A prefix may lie in /workspace.
     place = f"{os.path.relpath(own[-1].filename, WORKSPACE)}:{own[-1].lineno}" if own else path
     is_missing = isinstance(error, ModuleNotFoundError) and (error.name or "").partition(".")[0] not in sys.modules
     module = getattr(error, "name", "") if is_missing else ""

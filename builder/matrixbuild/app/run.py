@@ -17,6 +17,7 @@ from ..run.outcome import Outcome
 from ..util.errors import InputError
 from ..util.messages import tell
 from ..workspace.folder import Workspace
+from . import prefix as prefixes
 from .scope import Scope, Selection, find_workspace, plan_named_project, select_from, warn_of_idle_extensions, with_plan
 from .session import ShowProgress, check_base, engine_for, exit_code, open_run, open_sources
 from .shell import ShellCommands, remember
@@ -51,6 +52,8 @@ class Result:
     lacking: list[str] = field(default_factory=list)  # The project's extensions that the image does not hold.
     written: Sequence[Repair] = ()  # The edits that were made to the checkout.
     patch: Path | None = None  # The edits that the checkout still needs.
+    prefix: Path | None = None  # If it now holds this run's environment.
+    gpu_command: str | None = None  # Verifies that prefix on a cluster's GPU node.
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,12 @@ class _Attempt:
 def run(request: Request, show: ShowProgress) -> Result | DryRun:
     scope = request.scope
     _refuse_clashes(request.options)
+    if request.options.prefix:
+        from ..run.prefix.folder import read_folder_name
+
+        if request.devcontainer:
+            raise InputError("--devcontainer is for images, so it cannot go with --prefix.")
+        request = replace(request, options=replace(request.options, prefix=read_folder_name(request.options.prefix)))
     workspace = find_workspace(scope)
     project = plan_named_project(workspace, scope)
     chosen = select_from(with_plan(workspace, project), scope)
@@ -101,16 +110,17 @@ def _run_project(request: Request, workspace: Workspace, project: "ProjectPlan",
         wants_image = bool(chosen.matrix.extensions) and (scope.project is not None or not scope.pristine)
         options = replace(request.options, project_folder=checkout.folder, full=request.options.full or wants_image)
         options = replace(options, project_notes=tuple(project.lines()))
+        text = matrix_text(project, workspace.root)
         if scope.project and not options.dry_run:  # So that `results` knows the project's checks.
-            workspace.save_last_project(matrix_text(project, workspace.root))
+            workspace.save_last_project(text)
         attempt = _build_only(chosen, replace(request, options=options), show) if may_write else None
         if attempt and attempt.outcome.environments:
-            written += _port_checkout(checkout.folder, attempt.outcome.environments[-1].record, workspace)
+            written += _port_checkout(checkout.folder, attempt.outcome.environments[-1].record, workspace, options)
             # The files have changed, and so have the keys that rest on them.
             chosen = replace(chosen, workspace=replace(chosen.workspace))
             options = replace(options, upgrade=False)
         if not attempt or attempt.outcome.environments:
-            attempt = _attempt(chosen, replace(request, options=options), show)
+            attempt = _attempt(chosen, replace(request, options=options), show, text if scope.project else None)
         for step in (each for each, count in remaining.items() if count):
             if following := step(project, attempt.outcome.rows):
                 remaining[step] -= 1
@@ -127,17 +137,22 @@ def _build_only(chosen: Selection, request: Request, show: ShowProgress) -> _Att
     return _attempt(replace(chosen, matrix=replace(chosen.matrix, checks=())), replace(request, options=options), show)
 
 
-def _port_checkout(folder: Path, build: Record, workspace: Workspace) -> tuple[Repair, ...]:
+def _port_checkout(folder: Path, build: Record, workspace: Workspace, options: RunOptions) -> tuple[Repair, ...]:
     from ..repair.folder import read_folder, write_folder
     from ..run.start import repairs_of_checkout
 
     repaired = repairs_of_checkout(read_folder(folder, workspace.outputs), build)
+    if options.prefix:
+        from ..run.prefix.recipe import note_written_patch
+
+        note_written_patch(options.prefix, folder, repaired.patch)
     write_folder(folder, repaired.files)
     return repaired.repairs
 
 
 def _refuse_clashes(options: RunOptions) -> None:
     check_base(options)
+    prefixes.refuse_clashes(options)
     if options.upgrade and options.probe_only:
         raise InputError("--probe-only builds nothing, so it cannot go with --upgrade.")
     if options.pristine and options.full:
@@ -146,11 +161,14 @@ def _refuse_clashes(options: RunOptions) -> None:
         raise InputError("--staging takes records in and leaves others, so it cannot go with --dry-run.")
 
 
-def _attempt(chosen: Selection, request: Request, show: ShowProgress) -> _Attempt:
+def _attempt(chosen: Selection, request: Request, show: ShowProgress, matrix_text: str | None = None) -> _Attempt:
+    """`matrix_text` is the plan of a project that has no matrix file."""
     combinations, options = chosen.buildable(request.try_anyway), request.options
     outcome, engine = Outcome(), None
     with open_run(chosen.workspace, chosen.matrix, options, show) as assembly:
-        if combinations:
+        if options.prefix:
+            outcome = prefixes.prove(assembly, chosen, combinations, matrix_text)
+        elif combinations:
             engine = engine_for(options, will_build=not (options.probe_only or options.dry_run))
             assembly = assembly.within(engine)
             for archs, alike in chosen.by_archs(combinations).items():
@@ -168,7 +186,7 @@ def _result(
         return DryRun(sorted(attempt.predictions, key=lambda each: place[each.id]))
     checkout, passed = options.project_folder, outcome.good_images
     lacking = _lacking(workspace, outcome, project) if checkout else []
-    if checkout and options.full:  # The image under it lacks the extensions.
+    if (checkout and options.full) or options.prefix:  # The image or base under it lacks the extensions.
         passed = [each.name for each in outcome.environments if each.is_full and each.name in passed]
     if lacking:
         passed = []
@@ -184,15 +202,25 @@ def _result(
             tell(f"{shell.write_devcontainer(passed[-1], checkout or workspace.root)} starts {passed[-1]}.")
         elif request.devcontainer:
             tell("No image passed, so no .devcontainer/ was written.")
+    prefix = options.prefix if any(each.is_full for each in outcome.environments) else None
+    if prefix:
+        commands = [prefixes.shell_line(prefix, checkout)]
+        remember(workspace.root, commands[0])
     builds = [each.record for each in outcome.environments if not each.is_full]
     pending = [
         sha256 for row in outcome.rows if row.record and row.check == START for sha256 in row.record.patches.values()
     ]
     patch = patch_file(workspace.images, pending[-1]) if pending else None
     code = exit_code(outcome, options.require_gpu) or int(bool(lacking or patch))
-    return Result(
+    result = Result(
         workspace, outcome.rows, code, builds, passed, commands, gpu_flags, checkout, project, lacking, written, patch
     )
+    if prefix and checkout:
+        from ..run.prefix.recipe import write_patch
+
+        write_patch(prefix, checkout, patch)
+    gpu_command = prefixes.gpu_line(options) if prefix and passed and not outcome.gpu else None
+    return replace(result, images=[], prefix=prefix, gpu_command=gpu_command) if options.prefix else result
 
 
 def _lacking(workspace: Workspace, outcome: Outcome, project: "ProjectPlan | None") -> list[str]:

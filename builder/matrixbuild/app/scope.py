@@ -52,6 +52,7 @@ class Scope:
     default_archs: tuple[str, ...] = ()
     base: str = "auto"
     base_image: str | None = None
+    prefix: Path | None = None
     network: Network = field(default_factory=Network)
 
 
@@ -96,6 +97,10 @@ class Selection:
 def find_workspace(scope: Scope) -> Workspace:
     """With --project in place of the matrix file, if it is given."""
     workspace = scope.files.workspace()
+    if scope.prefix:
+        from .prefix import host_glibc
+
+        workspace = replace(workspace, prefix_glibc=host_glibc())
     if scope.project is None:
         if scope.ref:
             raise InputError("--ref goes only with --project.")
@@ -180,6 +185,10 @@ def select_from(workspace: Workspace, scope: Scope) -> Selection:
         matrix = replace(matrix, archs=matrix.archs or read_all_archs(scope.default_archs))
     kind: BaseKind = "portable" if scope.base == "portable" else "nvidia"
     planned = plan(matrix, narrow(workspace, matrix.combinations, scope), workspace.knowledge, kind, machine)
+    if scope.prefix:
+        from .prefix import planned_for_prefix
+
+        planned = [planned_for_prefix(each, workspace, machine) for each in planned]
     if not scope.shard:
         return Selection(workspace, matrix, planned)
     index, count = read_shard(scope.shard)

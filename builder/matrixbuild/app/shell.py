@@ -1,4 +1,4 @@
-"""`shell` starts the image that the last run in a folder made. This module also works out the command for that."""
+"""`shell` enters the image or prefix that the last run in a folder made. This module works out the command too."""
 
 import shlex
 import subprocess
@@ -29,7 +29,7 @@ class Request:
 def command_line(request: Request) -> str:
     file = _last_command_file(request.files.workspace().root)
     if not file.is_file():
-        raise InputError("No image has been built in this folder. Begin with: matrixbuild run --project DIR")
+        raise InputError("Nothing has been built in this folder. Begin with: matrixbuild run --project DIR")
     return " ".join(filter(None, [file.read_text(encoding="utf-8"), shlex.join(request.command)]))
 
 

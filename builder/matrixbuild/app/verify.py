@@ -44,8 +44,10 @@ class FetchRequest:
 
 def verify(request: Request, show: ShowProgress) -> Result:
     image, options = request.image, request.options
-    if request.host == bool(image):
-        raise InputError("Say what to verify: --host, or --image with an image's name or a .sif file.")
+    if [request.host, bool(image), bool(options.prefix)].count(True) != 1:
+        raise InputError("Say what to verify: --host, --prefix DIR, or --image with an image's name or a .sif file.")
+    if options.prefix:
+        return _verify_prefix(options.prefix.expanduser().resolve(), options, show)
     if image and image.endswith(".sif") and not Path(image).is_file():
         raise InputError(f"There is no file {image}.")
     if image and not image.endswith(".sif"):
@@ -58,6 +60,29 @@ def verify(request: Request, show: ShowProgress) -> Result:
             assembly = assembly.within(engine)
         checker = assembly.checker(assembly.portable_packages())
         outcome = Verifier(engine, assembly.downloads, assembly.scheduler, assembly.recorder, checker).verify(target)
+    return Result(workspace, outcome.rows, exit_code(outcome, options.require_gpu))
+
+
+def _verify_prefix(path: Path, options: RunOptions, show: ShowProgress) -> Result:
+    """The prefix knows the folder of its records, so this works from any folder."""
+    from ..run.prefix.folder import PrefixFolder
+    from ..run.prefix.update import verify_prefix
+
+    folder = PrefixFolder(path)
+    state = folder.environment.state
+    if folder.is_being_replaced or not (state and state.root and state.matrix_file):
+        raise InputError(f"{path} is not a finished prefix. Make it with `matrixbuild run --prefix {path}`.")
+    facts = Path(state.root, "facts.yaml")
+    workspace = Workspace(
+        Path(state.matrix_file), Path(state.root), facts if facts.is_file() else None, state.matrix_text
+    )
+    options = replace(options, offline=True)
+    if workspace.named_project and workspace.named_project.must_be_read and not state.matrix_text:
+        workspace = open_workspace(Scope(Files(workspace.matrix_file), archs=options.archs, network=options.network))
+    matrix = replace(workspace.matrix, checks=read_checks(workspace, options.checks) or state.checks)
+    with open_run(workspace, replace(matrix, archs=state.archs), options, show) as assembly:
+        step = assembly.prefix_step(path)
+        outcome = verify_prefix(step, assembly.checker(step), state)
     return Result(workspace, outcome.rows, exit_code(outcome, options.require_gpu))
 
 

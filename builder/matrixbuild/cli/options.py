@@ -62,6 +62,13 @@ engine = click.option(
     envvar="MATRIXBUILD_ENGINE",
     help="The container engine. Default: Docker if it answers, else Podman.",
 )
+prefix = click.option(
+    "--prefix",
+    type=PATH,
+    metavar="DIR",
+    help="A conda environment in this folder, in place of an image. Needs no engine.",
+)
+no_sandbox = click.option("--no-sandbox", is_flag=True, help="With --prefix, where the system forbids bubblewrap.")
 shard = click.option("--shard", metavar="I/N", help="Only the I-th of N even parts, counted from 1.")
 staging = click.option("--staging", metavar="REPO", help="The repository where machines hand over images and records.")
 versions = together(

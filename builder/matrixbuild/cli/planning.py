@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 @options.default_archs
 @options.machine
 @click.option("--base", type=click.Choice(["auto", "nvidia", "portable"]), help="Whose base image to show.")
+@options.prefix
 @options.shard
 @click.option("--github", is_flag=True, help="Print a job matrix for GitHub Actions: one --shard for each job.")
 @options.as_json

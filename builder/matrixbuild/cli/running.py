@@ -82,6 +82,8 @@ checking = options.together(
 @options.default_archs
 @options.machine
 @building
+@options.prefix
+@options.no_sandbox
 @click.option("--full", is_flag=True, help="Also make an image with the checked wheels installed.")
 @click.option("--from-source", is_flag=True, help="Compile even where a ready-made binary would fit.")
 @click.option("--dry-run", is_flag=True, help="Only say which steps would be reused or redone, and why.")
@@ -101,7 +103,7 @@ checking = options.together(
 @options.network
 @options.as_json
 def run(as_json: bool, **given: Any) -> int:
-    """Build images, run the checks in them and record the results."""
+    """Build images or a prefix, run the checks in them and record the results."""
     from ..app import run as app
     from .terminal import print_rows, show_progress
 
@@ -113,8 +115,10 @@ def run(as_json: bool, **given: Any) -> int:
     print_rows(result.rows, result.workspace.images, as_json, **_run_json(result))
     if result.project and not as_json:
         _print_summary(result)
-    elif result.commands and not as_json:
+    elif result.commands and not result.prefix and not as_json:
         _print_commands(result)
+    if result.prefix and not as_json:
+        _print_prefix(result)
     return result.exit_code
 
 
@@ -122,8 +126,10 @@ def _run_json(result: "Result") -> dict[str, object]:
     more: dict[str, object] = {"images": result.images}
     if result.project:
         more["project"] = result.project.as_json() | {"lacking": result.lacking}
+    if result.prefix:
+        more |= {"prefix": str(result.prefix), "gpu_command": result.gpu_command}
     if result.checkout:
-        more["commands"] = result.commands if result.images else []
+        more["commands"] = result.commands if result.images or (result.prefix and not result.exit_code) else []
         more["patch"] = result.patch and str(result.patch)
     if findings := [finding for build in result.builds for finding in build.findings]:
         more["findings"] = findings
@@ -152,6 +158,15 @@ def _print_summary(result: "Result") -> None:
     click.echo("\n".join(["", *map(printable, lines)]))
 
 
+def _print_prefix(result: "Result") -> None:
+    lead = "Or activate the prefix" if result.project else "\nTo work in the prefix"
+    click.echo(f"{lead}:\n  source {result.prefix}/activate")
+    if result.gpu_command:
+        click.echo(
+            f"Nothing has run on a GPU yet. On a cluster, this verifies it with no network:\n  {result.gpu_command}"
+        )
+
+
 def _print_commands(result: "Result") -> None:
     from ..engine.user_container import WITHOUT_PINS
 
@@ -174,7 +189,7 @@ def _print_commands(result: "Result") -> None:
 @click.option("--print", "only_print", is_flag=True, help="Print the engine's command instead of running it.")
 @options.workspace
 def shell(only_print: bool, **given: Any) -> int:
-    """Start this folder's last image on its checkout, and run a shell or COMMAND there."""
+    """Start this folder's last image or prefix on its checkout, and run a shell or COMMAND there."""
     from ..app import shell as app
 
     request = request_from(app.Request, given)
@@ -197,6 +212,8 @@ def _print_dry_run(result: "DryRun", as_json: bool) -> None:
 @click.command()
 @click.option("--host", is_flag=True, help="Check the current Python environment. Needs no engine.")
 @click.option("--image", metavar="REF", help="Check someone else's image, or a .sif file.")
+@click.option("--prefix", type=options.PATH, metavar="DIR", help="Check a prefix that `run` made. Needs no network.")
+@options.no_sandbox
 @click.option("--python", metavar="PROGRAM", help="The Python to check. Default: the one on PATH there.")
 @click.option("--name", help="What the records call it.")
 @click.option("--offline", is_flag=True, help="Download nothing. Use what `fetch` has put in the cache.")

@@ -75,6 +75,7 @@ class Facts(Strict):
     exact_cuda_checks: dict[str, When]
     quirks: dict[str, Quirk]
     cxx11_abi: list[When]
+    prefix_glibc: Number | None = None  # This machine's, if the environment is to be a prefix on it.
 
     def toolkit(self, cuda: str | None) -> Toolkit | None:
         return self.toolkits.get(series(cuda)) if cuda else None

@@ -89,7 +89,8 @@ def capacity(machine: Machine) -> Iterator[Finding]:
 def engine(machine: Machine) -> Iterator[Finding]:
     state = machine.engine
     if state is None:
-        yield known("note", "engine", "No container engine answers. Only `matrixbuild run` needs one.")
+        message = "No container engine answers. `matrixbuild run --prefix DIR` builds in a folder, and needs none."
+        yield known("note", "engine", message)
         return
     if state.name == "docker" and not state.has_buildx:
         yield known("warning", "buildx-missing", "The engine has no buildx.")

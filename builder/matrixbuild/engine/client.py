@@ -39,7 +39,8 @@ class Connection:
             denied = "Permission denied" in str(error)
             advice = "Join the docker group, or use sudo" if denied else "Start Docker, set DOCKER_HOST, or use Podman"
             raise MachineError(
-                f"No container engine answers. {advice}. In a checkout, scripts/run can set one up.\n({error})"
+                f"No container engine answers. {advice}. In a checkout, scripts/run can set one up. "
+                f"With `run --prefix DIR`, neither an engine nor root is needed.\n({error})"
             ) from error
 
     @property

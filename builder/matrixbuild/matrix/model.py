@@ -36,6 +36,10 @@ class Combination:
     wanted_names: tuple[str, ...] = ()  # A package is moved to the nearest release that has these.
 
     @property
+    def versions(self) -> dict[str, str]:
+        return {"python": self.python, "gcc": self.gcc, "cuda": self.cuda, "torch": self.torch}
+
+    @property
     def has_wanted_packages(self) -> bool:
         return bool(self.wanted or self.wanted_apt or self.as_of or self.wanted_names)
 

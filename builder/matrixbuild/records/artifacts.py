@@ -11,6 +11,11 @@ from .model import Record, Source, Wheel
 
 REPOSITORIES = {"nvidia": "matrixbuild", "portable": "matrixbuild-portable", "custom": "matrixbuild-custom"}
 CHECK_REPOSITORY = "matrixbuild-check"  # An image with one check's system packages on top.
+PREFIX = "prefix"  # Stands where the kind of a base would, in the name of a lock.
+
+
+def lock_kind(build: Record) -> str:
+    return build.base.kind if build.base else PREFIX
 
 
 def name_of(build: Record) -> str:

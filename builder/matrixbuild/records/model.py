@@ -22,7 +22,7 @@ _LONG_AGO = timedelta(days=365_000)
 
 
 class Subject(Struct, frozen=True):
-    kind: Literal["built", "image", "host"] = "built"
+    kind: Literal["built", "image", "host", "prefix"] = "built"
     name: str | None = None
     content: str | None = None
 

@@ -32,6 +32,7 @@ from ..util.files import digest, write_atomically
 from ..util.versions import MOVING, numbers
 
 DOCKERFILES: dict[BaseKind, str] = {"nvidia": "Dockerfile", "portable": "Dockerfile.portable"}
+PREFIX_FILES = ("packages.yaml", "nvcc", "activate", "on-activate.sh", "on-deactivate.sh", "enter")
 TOOLS_IMAGE = debian_image(PORTABLE_RELEASE)
 
 
@@ -126,6 +127,14 @@ class Renderer:
 
     def with_apt(self, packages: Sequence[str]) -> Context:
         return self._render("apt.Dockerfile.j2", "Dockerfile", apt=packages)
+
+    def prefix_file(self, name: str, **values: object) -> str:
+        return self._templates.get_template(f"prefix/{name}").render(**values)
+
+    def prefix_key(self, combination: Combination) -> str:
+        """A prefix takes its versions and the scripts for wanted packages from the image's recipe."""
+        own = [self._loader.get_source(self._templates, f"prefix/{name}")[0] for name in PREFIX_FILES]
+        return digest([self.image(combination, "portable").key, own])
 
     def _render(self, template: str, dockerfile: str, **values: object) -> Context:
         try:

@@ -90,12 +90,13 @@ def lines(rows: Sequence[Row]) -> list[Line]:
 def base_label(row: Row) -> str:
     if not (basis := row.basis or row.peer):
         return "-"
-    base, subject = basis.base, basis.subject
+    base, subject, options = basis.base, basis.subject, list(basis.options)
     if base is None:
-        name = f"{subject.kind} {subject.name}"
+        name = f"{subject.kind} {subject.name}" if subject.name else f"{subject.kind} base"
+        options = [each for each in options if (subject.kind, each) != ("prefix", "full")]
     else:
         name = f"custom {base.image}" if base.kind == "custom" else base.kind
-    return ", ".join([name, *basis.options])
+    return ", ".join([name, *options])
 
 
 def cell(row: Row, show_archs: bool = True) -> str:

@@ -48,9 +48,10 @@ from .progress import Progress
 from .reuse import Policy
 from .scheduler import Budget, Mutexes, Scheduler, memory_per_job
 from .staging import StagingStep
-from .tools import Tools
+from .tools import ImagesMicromamba, Tools
 
 if TYPE_CHECKING:
+    from .prefix.step import PrefixStep
     from .start import StartStep
 
 
@@ -73,13 +74,15 @@ class Assembly:
     def portable_packages(self) -> PortablePackages:
         return PortablePackages(self.downloads, self.scheduler.mutexes)
 
-    def checker(self, installer: Installer, builder: Builder | None = None, environments: int = 1) -> Checker:
+    def checker(
+        self, installer: Installer, tools: Tools | None = None, builder: Builder | None = None, environments: int = 1
+    ) -> Checker:
         workspace, options, scheduler, recorder = self.workspace, self.options, self.scheduler, self.recorder
         checks = [each for each in with_prerequisites(options.checks, workspace.checks) if each.folder != START_FOLDER]
         runner, policy = ScriptRunner(workspace.images, options.shm_size), _policy(options)
-        tools = Tools(builder.engine, self.downloads, scheduler.mutexes) if builder else None
         owner = options.project_folder or workspace.root
-        objects = ObjectCache(tools, owner) if tools and not options.force else None
+        # ccache's wrappers need the mounts that only a container or a sandbox has.
+        objects = ObjectCache(tools, owner) if tools and not (options.force or options.no_sandbox) else None
         settings = {"ranks": options.ranks, "oversubscribe": options.oversubscribe, "shm_size": options.shm_size}
         probes = ProbeStep(installer, runner, scheduler, recorder, UnfitGpu(workspace), policy, settings, objects)
         wheels: WheelSource
@@ -126,15 +129,43 @@ class Assembly:
             recipes = Recipes(workspace, renderer, bases, self.sources, builder, buildx, options.upgrade)
             kinds = bases.choose_kinds(combinations)
             images = BuildStep(recipes, builder, recorder, _policy(options), kinds, options.project_folder)
-        installer = CheckLayers(
-            builder, Tools(engine, downloads, self.scheduler.mutexes), renderer, workspace.history, options.upgrade
-        )
+        tools = Tools(ImagesMicromamba(engine, downloads), downloads, self.scheduler.mutexes)
+        installer = CheckLayers(builder, tools, renderer, workspace.history, options.upgrade)
         locks = None if options.probe_only or options.dry_run else LockUpdater(workspace, options.upgrade, progress)
-        checker = self.checker(installer, builder, len(combinations))
+        checker = self.checker(installer, tools, builder, len(combinations))
         full_wheels = PassedWheels(workspace, options.pristine) if options.full else None
-        return Prover(images, checker, locks, staging, full_wheels, progress, self._start(engine))
+        start = self._start(downloads.container_network(engine))
+        return Prover(images, checker, locks, staging, full_wheels, progress, start)
 
-    def _start(self, engine: Engine) -> "StartStep | None":
+    def prefix_step(self, path: Path) -> "PrefixStep":
+        from .prefix.folder import PrefixFolder
+        from .prefix.installers import Installers
+        from .prefix.step import PrefixStep
+
+        workspace, options = self.workspace, self.options
+        checks = with_prerequisites(options.checks, workspace.checks)
+        return PrefixStep(
+            PrefixFolder(path),
+            workspace,
+            Renderer(workspace.template_folders, workspace.facts),
+            self.sources,
+            Installers(self.downloads, self.scheduler.mutexes, not options.no_sandbox),
+            self.scheduler,
+            self.recorder,
+            _policy(options),
+            [name for check in checks for name in check.definition.apt],
+            options.archs,
+            options.project_folder,
+        )
+
+    def prefix_prover(self, step: "PrefixStep") -> Prover:
+        workspace, options, progress = self.workspace, self.options, self.recorder.progress
+        checker = self.checker(step, Tools(step.installers, self.downloads, self.scheduler.mutexes))
+        locks = None if options.dry_run else LockUpdater(workspace, options.upgrade, progress)
+        wheels = PassedWheels(workspace, options.pristine)
+        return Prover(step, checker, locks, None, wheels, progress, self._start("host"), is_full_without_wheels=True)
+
+    def _start(self, network: str) -> "StartStep | None":
         workspace, options = self.workspace, self.options
         if START not in options.checks or not options.project_folder or workspace.checks[START].folder != START_FOLDER:
             return None
@@ -149,7 +180,7 @@ class Assembly:
             options.project_notes,
             options.archs,
             not options.pristine,
-            engine,
+            network,
             self.downloads,
             self.scheduler,
             self.recorder,

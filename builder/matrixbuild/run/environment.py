@@ -1,4 +1,4 @@
-"""An environment is an image or a host in which checks run. This module also measures what is installed in one."""
+"""An environment is an image, a prefix or a host in which checks run. This module also measures what one holds."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -42,7 +42,7 @@ class Environment:
 
     @property
     def is_built_here(self) -> bool:
-        return self.record.subject.kind == "built"
+        return self.record.subject.kind in ("built", "prefix")
 
     @property
     def is_full(self) -> bool:

@@ -75,6 +75,7 @@ class Job:
     def begin(self, recorder: Recorder, phase: Phase, verb: str | None = None) -> Attempt:
         draft, where = self.draft(phase), " on the GPU" if self.gpu else ""
         how = "".join(_STEP_SUFFIXES[name] for name in draft.options)
+        how = how.replace("full image", "prefix") if draft.subject.kind == "prefix" else how
         return recorder.begin(f"{self.check.name} {verb or phase}{where}{how}", draft)
 
 

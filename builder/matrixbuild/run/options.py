@@ -39,6 +39,8 @@ class RunOptions:
     project_folder: Path | None = None
     project_notes: tuple[str, ...] = ()  # For the log.
     tries: tuple[str, ...] = ()
+    prefix: Path | None = None
+    no_sandbox: bool = False
     offline: bool = False
     ranks: int = 2
     oversubscribe: bool = False

@@ -49,6 +49,7 @@ class Prover:
     full_wheels: PassedWheels | None  # Given where a full image is wanted.
     progress: Progress
     start: "StartStep | None" = None
+    is_full_without_wheels: bool = False  # A prefix is made even if there is nothing to add to its base.
 
     def prove(self, combination: Combination) -> Outcome:
         environment = self.images.image(combination)
@@ -66,8 +67,7 @@ class Prover:
         return outcome
 
     def _start_project(self, outcome: Outcome, step: "StartStep") -> None:
-        blockers = (row.basis for row in outcome.rows if row.check in self.checker.gates and row.status not in PASSES)
-        if blocker := next(filter(None, blockers), None):
+        if blocker := self._failed_gate(outcome):
             outcome.rows.append(Row(blocker.id, START, blocker=blocker))
             return
         last = outcome.environments[-1]
@@ -78,9 +78,15 @@ class Prover:
         elif not self.checker.checks:
             outcome.good_images = [last.name]
 
+    def _failed_gate(self, outcome: Outcome) -> Record | None:
+        blockers = (row.basis for row in outcome.rows if row.check in self.checker.gates and row.status not in PASSES)
+        return next(filter(None, blockers), None)
+
     def _full_image(self, environment: Environment, plain: Outcome, wheels: PassedWheels) -> Outcome:
         passes = wheels.passes(environment, plain.rows)
-        if not passes:
+        if self.is_full_without_wheels and self._failed_gate(plain):
+            return Outcome()
+        if not passes and not self.is_full_without_wheels:
             self.progress.notice(f"{environment.record.id}: no wheel passed, so there is no full image.")
             return Outcome()
         asked = {each.name for each in self.checker.checks if not each.definition.build}
@@ -88,9 +94,9 @@ class Prover:
         full = self.images.full_image(environment, list(passes.values()))
         outcome = replace(self.checker, checks=checks).check(full, installed=passes)
         if not plain.good_images:
-            self.progress.notice(
-                f"{environment.record.id}: not every check passed. The full image has {', '.join(passes)}."
-            )
+            if not self.is_full_without_wheels:
+                held = ", ".join(passes)
+                self.progress.notice(f"{environment.record.id}: not every check passed. The full image has {held}.")
             outcome.good_images.clear()
         return outcome
 

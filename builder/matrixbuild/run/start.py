@@ -14,7 +14,6 @@ from ..checks.model import Check
 from ..checks.private_files import rule_by_content, rule_by_name
 from ..checks.start import ENVIRONMENT_MARKS, LOOKUP
 from ..diagnose.verdict import Verdict
-from ..engine.protocol import Engine
 from ..engine.task import Task
 from ..engine.user_container import CA_IN_CONTAINER, CA_VARIABLES, SHARED_MEMORY
 from ..project.code.uses import Code, Reach, Use
@@ -42,6 +41,7 @@ from .scheduler import ONE_STEP, Scheduler
 # Larger files and fuller folders are data. They are mounted read-only, and not copied.
 LARGE_BYTES, MANY_FILES, MOST_MOUNTS = 20 * 10**6, 2000, 100
 TRY_HOURS = 24
+WORKSPACE = {"MATRIXBUILD_WORKSPACE": "/workspace"}  # Without a sandbox, the copy lies elsewhere.
 TORCH_LOAD_FIX = (
     "If a checkpoint that you trust is refused, set TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD=1. That lets it run any code."
 )
@@ -81,7 +81,7 @@ class StartStep:
     notes: Sequence[str]
     archs: Sequence[str]
     port: bool
-    engine: Engine
+    network: str  # For the user's own commands.
     downloads: Downloads
     scheduler: Scheduler
     recorder: Recorder
@@ -170,12 +170,13 @@ class StartStep:
             (work / "job/job.json").write_bytes(
                 msgspec.json.encode({"entry_points": entry_points, "uses": to_builtins(uses), "archs": self.archs})
             )
+            write_atomically(work / "lookup/lookup.py", LOOKUP.read_bytes())
             data = self._copy_checkout(work / "checkout", ported, keeps_private=True)
             task = Task(
                 ["python", "/check/probe.py", "/work/job.json"],
-                readable={"/check": self.check.folder, "/lookup/lookup.py": LOOKUP, **data},
+                readable={"/check": self.check.folder, "/lookup": work / "lookup", **data},
                 writable={"/work": work / "job", "/workspace": work / "checkout"},
-                environment={"PYTHONPATH": "/lookup", "HF_HUB_OFFLINE": "1", "WANDB_MODE": "offline"},
+                environment={**WORKSPACE, "PYTHONPATH": "/lookup", "HF_HUB_OFFLINE": "1", "WANDB_MODE": "offline"},
             )
             attempt.require_success(job.environment.place.run(task, attempt.write))
             try:
@@ -189,11 +190,13 @@ class StartStep:
         with self.scheduler.work_folder() as work:
             data = self._copy_checkout(work / "checkout", ported, keeps_private=False)
             task = Task(
-                ["sh", "-c", f"cd /workspace\n{command}"],
+                ["sh", "-c", f'cd "$MATRIXBUILD_WORKSPACE"\n{command}'],
                 readable={CA_IN_CONTAINER: self.downloads.ca, **data},
                 writable={"/workspace": work / "checkout"},
-                environment=dict.fromkeys(CA_VARIABLES, CA_IN_CONTAINER) | self.downloads.network.without_logins(),
-                network=self.downloads.container_network(self.engine),
+                environment=WORKSPACE
+                | dict.fromkeys(CA_VARIABLES, CA_IN_CONTAINER)
+                | self.downloads.network.without_logins(),
+                network=self.network,
                 gpu=job.access.device if job.access else None,
                 timeout_seconds=TRY_HOURS * 3600,
                 shm_size=SHARED_MEMORY,

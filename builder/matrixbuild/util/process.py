@@ -29,7 +29,7 @@ class Exit:
 
 def stream(command: Sequence[str], on_line: LineSink, variables: Mapping[str, str]) -> int:
     """For a tool, which is asked to end, so that it can clean up."""
-    return _follow(_start(command, variables), _terminate, on_line, float("inf")).code
+    return _follow(_start(command, {**os.environ, **variables}), _terminate, on_line, float("inf")).code
 
 
 def capture(
@@ -95,10 +95,15 @@ def capture_while_active(
 
 
 def supervise(
-    command: Sequence[str], variables: Mapping[str, str], folder: str, timeout_seconds: float, on_line: LineSink
+    command: Sequence[str],
+    variables: Mapping[str, str],
+    folder: str,
+    timeout_seconds: float,
+    on_line: LineSink,
+    inherited: Mapping[str, str] = os.environ,
 ) -> Exit:
     """For a check, of which nothing may stay running."""
-    return _follow(_start(command, variables, folder), _kill_session, on_line, timeout_seconds)
+    return _follow(_start(command, {**inherited, **variables}, folder), _kill_session, on_line, timeout_seconds)
 
 
 def _start(
@@ -110,7 +115,7 @@ def _start(
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         cwd=own_folder,
-        env={**os.environ, **variables},
+        env=variables,
         encoding="utf-8",
         errors="replace",
         start_new_session=own_folder is not None,

@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec import structs
+
 from ..checks.catalogue import load_checks
 from ..checks.extensions import extension_check, modelled_on
 from ..checks.graph import linked
@@ -42,6 +44,8 @@ class InputKeys:
         self._inputs: dict[Hashable, str] = {}
 
     def recipe(self, combination: Combination, record: Record) -> str:
+        if record.subject.kind == "prefix":
+            return self._renderer.prefix_key(combination)
         kind: BaseKind = "portable" if record.base and record.base.kind == "portable" else "nvidia"
         if (combination, kind) not in self._recipes:
             self._recipes[combination, kind] = self._renderer.image(combination, kind).key
@@ -73,6 +77,7 @@ class Workspace:
     matrix_text: str | None = None  # It stands in for the file.
     project_option: NamedProject | None = None  # From --project.
     inferred: Inferred | None = None
+    prefix_glibc: str | None = None  # Set with --prefix.
     history: History = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -174,7 +179,7 @@ class Workspace:
 
     @cached_property
     def facts(self) -> Facts:
-        return load_facts(self.facts_file)
+        return structs.replace(load_facts(self.facts_file), prefix_glibc=self.prefix_glibc)
 
     @cached_property
     def document(self) -> Document:

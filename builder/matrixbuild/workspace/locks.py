@@ -113,7 +113,6 @@ def _is_version(text: str) -> bool:
 
 def lock_from(workspace: Workspace, build: Record, records: Iterable[Record], earlier: Lock | None = None) -> Lock:
     """`records` are oldest first. Checks that did not run in this image keep what `earlier` has for them."""
-    assert build.base
     checks, sources = (dict(earlier.checks), dict(earlier.sources)) if earlier else ({}, {})
     for record in (each for each in records if each.subject == build.subject):
         if pins := _check_lock(workspace.checks, record):
@@ -122,11 +121,11 @@ def lock_from(workspace: Workspace, build: Record, records: Iterable[Record], ea
             sources.pop(record.check, None)
             if source := _source_lock(workspace.checks[record.check], record.source):
                 sources[record.check] = source
-    own_base = build.base.image if build.base.kind == "custom" else None
+    own_base = build.base.image if build.base and build.base.kind == "custom" else None
     return Lock(
         asked=asked_of(build.combination, own_base, workspace.facts),
-        base=build.base.image,
-        base_digest=build.base.digest,
+        base=build.base.image if build.base else "conda-forge",
+        base_digest=build.base.digest if build.base else None,
         packages=locked_packages(build),
         checks=checks,
         sources=sources,

@@ -52,12 +52,15 @@ def check_promises(probe: Probe) -> None:
         require_version(probe, "gcc", variable, output(os.environ[variable], "-dumpfullversion", "-dumpversion"))
 
     require(os.environ.get("CUDA_HOME"), "cuda-home-missing", "CUDA_HOME is not set")
-    folders = [*os.get_exec_path(), os.environ["CUDA_HOME"] + "/bin"]
+    # In a prefix, conda's own nvcc and any of the machine's come later on PATH.
+    prefix = os.environ.get("MATRIXBUILD_PREFIX")
+    folders = [*os.get_exec_path()[: 1 if prefix else None], os.environ["CUDA_HOME"] + "/bin"]
     found = sorted({str(Path(folder, "nvcc").resolve()) for folder in folders if Path(folder, "nvcc").exists()})
     require(len(found) <= 1, "multiple-nvcc", f"there is more than one nvcc: {', '.join(found)}")
     require_version(probe, "cuda", "the only nvcc", nvcc_version())
     require(shutil.which("ninja"), "ninja-missing", "ninja is not on PATH")
-    require(not driver_loads(), "driver-in-image", "the image holds libcuda.so.1")
+    has_driver = Path(prefix, "lib/libcuda.so.1").exists() if prefix else driver_loads()
+    require(not has_driver, "driver-in-image", f"the {'prefix' if prefix else 'image'} holds libcuda.so.1")
 
 
 def driver_loads() -> bool:

@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
-FOLDER = Path("/opt/matrixbuild/findings")
+FOLDER = Path(os.environ.get("MATRIXBUILD_FINDINGS", "/opt/matrixbuild/findings"))
 NOTES = ("pin-relaxed", "date-relaxed", "numpy-held-back", "protobuf-held-back", "cuda-package-left-out")
 ADDRESS_VARIABLES = ("UV_DEFAULT_INDEX", "TORCH_MIRROR", "APT_MIRROR", "https_proxy")
 

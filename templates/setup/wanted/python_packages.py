@@ -30,7 +30,7 @@ TORCHCODEC = {
     (2, 9): ">=0.8,<0.10",
     (2, 10): "==0.10.*",
 }
-LOCK = Path("/lock.txt")
+LOCK = Path(os.environ.get("MATRIXBUILD_INPUTS", "/"), "lock.txt")
 
 
 def turn_back(installer: Installer, date: str, packages: list[Wanted]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shutil
 import tempfile
@@ -13,7 +14,7 @@ from halving import install_what_fits
 from installed import canonical
 from installer import ADDRESS_FAILED, BUILD_FAILED, Installer, uv
 
-GIT_ARCHIVES = Path("/git")
+GIT_ARCHIVES = Path(os.environ.get("MATRIXBUILD_INPUTS", "/"), "git")
 CHATTER = re.compile(r"^ *(Using Python|Resolved|warning:|Download|Building|Built|Updat).*", re.MULTILINE)
 
 

@@ -7,7 +7,7 @@ from operator import attrgetter
 from ...checks.model import Check
 from ..facts import Facts
 from ..query import SEVERITY, Query, Reason
-from . import checks, compilers, gpus, wheels
+from . import checks, compilers, gpus, prefixes, wheels
 
 Rule = Callable[[Query, Facts], Iterator[Reason]]
 
@@ -17,6 +17,7 @@ class Rulebook:
 
     def __init__(self, facts: Facts, catalogue: Mapping[str, Check]) -> None:
         rules: list[tuple[Rule, str]] = [*compilers.RULES.items(), *wheels.RULES.items(), *gpus.RULES.items()]
+        rules += prefixes.RULES.items() if facts.prefix_glibc else ()
         rules.append((partial(checks.check_reasons, catalogue=catalogue), checks.READS))
         self._rules = [_remembering(rule, reads.split(), facts) for rule, reads in rules]
 

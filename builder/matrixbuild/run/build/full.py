@@ -2,7 +2,7 @@
 
 import shutil
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,16 +68,15 @@ class FullRecipe:
         project: Path | None,
     ) -> None:
         """`passes` are the probes whose wheels go in, with the very packages that they were probed with."""
-        packages = {name: version for record in passes for name, version in record.packages.get("check", {}).items()}
         apt = sorted({name for record in passes for name in workspace.checks[record.check].definition.apt})
-        self._context = renderer.full([f"{name}=={version}" for name, version in sorted(packages.items())], apt)
+        self._context = renderer.full(check_packages(passes), apt)
         self._plain, self._images = plain, workspace.images
         self.wheels = [record.wheel for record in passes if record.wheel]
         # Others may build their extensions on the same versions, and must not take this image's tag.
         is_own = project or any(not workspace.checks[record.check].is_settled for record in passes)
         self.owner = digest(str(project or workspace.root))[:8] if is_own else None
         self._is_project = project is not None
-        self._homes = "".join(_homes(workspace, passes, project)) if project else ""
+        self._homes = homes_in_checkout(workspace, passes, project) if project else ""
         self.request = digest(
             [self._context.key, self._homes, plain.content, [wheel.sha256 for wheel in self.wheels], self.owner]
         )
@@ -100,8 +99,14 @@ class FullRecipe:
             engine.tag(image, f"{self._plain.name}-full")
 
 
-def _homes(workspace: Workspace, passes: Sequence[Record], project: Path) -> Iterator[str]:
+def check_packages(passes: Sequence[Record]) -> list[str]:
+    packages = {name: version for record in passes for name, version in record.packages.get("check", {}).items()}
+    return [f"{name}=={version}" for name, version in sorted(packages.items())]
+
+
+def homes_in_checkout(workspace: Workspace, passes: Sequence[Record], project: Path) -> str:
     """Each package of the project's own wheels and its folder in the checkout, for setup/matrixbuild_checkout.py."""
+    lines = []
     for record in passes:
         origin = workspace.checks[record.check].origin
         if record.wheel and origin.folder and origin.folder.is_relative_to(project):
@@ -110,4 +115,5 @@ def _homes(workspace: Workspace, passes: Sequence[Record], project: Path) -> Ite
             for top in filter(str.isidentifier, tops):
                 homes = (origin.folder / origin.subdirectory / each for each in (".", "src", "python", "lib"))
                 if home := next((each for each in homes if (each / top / "__init__.py").is_file()), None):
-                    yield f"{top} {home.relative_to(project)}\n"
+                    lines.append(f"{top} {home.relative_to(project)}\n")
+    return "".join(lines)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from ...diagnose.verdict import named
 from ...matrix.model import Combination
+from ...records.artifacts import PREFIX, lock_kind
 from ...records.model import BaseImage, Record
 from ...records.status import Row
 from ...util.files import SHIPPED
@@ -19,11 +20,13 @@ Notice = Callable[[str], None]
 
 
 def lock_to_follow(
-    workspace: Workspace, combination: Combination, base: BaseImage, latest: str | None, notice: Notice
+    workspace: Workspace, combination: Combination, base: BaseImage | None, latest: str | None, notice: Notice
 ) -> Lock | None:
-    own = read_lock(lock_path(workspace.images, combination.id, base.kind))
-    lock = own or read_lock(lock_path(SHIPPED / "images", combination.id, base.kind))
-    asked = asked_of(combination, base.image if base.kind == "custom" else None, workspace.facts)
+    """Without a base, that of a prefix."""
+    kind = base.kind if base else PREFIX
+    own = read_lock(lock_path(workspace.images, combination.id, kind))
+    lock = own or read_lock(lock_path(SHIPPED / "images", combination.id, kind))
+    asked = asked_of(combination, base.image if base and kind == "custom" else None, workspace.facts)
     own_torch = lock.packages.get("pip", {}).get("torch", "") if lock else ""
     if lock and (lock.asked != asked or (latest and latest.partition("+")[0] != own_torch.partition("+")[0])):
         if own:
@@ -46,8 +49,7 @@ class LockUpdater:
     progress: Progress
 
     def update(self, build: Record, followed: Lock | None, rows: Sequence[Row]) -> None:
-        assert build.base
-        path = lock_path(self.workspace.images, build.id, build.base.kind)
+        path = lock_path(self.workspace.images, build.id, lock_kind(build))
         if self.upgrade and path.exists() and any(row.status in ("failed", "error") for row in rows):
             self.progress.notice(f"{build.id}: not everything passed, so its lock stays as it was.")
             return

@@ -15,7 +15,7 @@ from ...compat.resolve import BaseKind, TorchBuild, torch_build
 from ...diagnose.verdict import named
 from ...engine.protocol import BuildRequest
 from ...matrix.model import Combination
-from ...records.artifacts import REPOSITORIES
+from ...records.artifacts import PREFIX, REPOSITORIES
 from ...records.model import BaseImage
 from ...render.context import DOCKERFILES, Pins, Renderer
 from ...util.errors import MachineError
@@ -155,7 +155,7 @@ class Recipes:
         """What lies in the build folder besides the generated files. The user's own templates may copy it in."""
         folder = self.workspace.images / combination.id
         generated = {folder / name for kind in DOCKERFILES for name in self.renderer.image(combination, kind).files}
-        generated |= {lock_path(self.workspace.images, combination.id, kind) for kind in REPOSITORIES}
+        generated |= {lock_path(self.workspace.images, combination.id, kind) for kind in (*REPOSITORIES, PREFIX)}
         own = (path for path in files_under(folder) if path not in generated and not path.match(DRAFTS))
         return [(str(path.relative_to(folder)), file_digest(path)) for path in own]
 

@@ -7,9 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import msgspec
-from msgspec import Struct
-
 from ...checks.binaries import (
     MAKERS,
     Binary,
@@ -25,7 +22,6 @@ from ...records.artifacts import is_intact, wheel_path
 from ...records.model import Record, Source, Wheel
 from ...util.errors import MachineError
 from ...util.files import file_digest
-from ...util.git import without_login
 from ...util.versions import below
 from ...util.web import AS_STORED, WebSession, refusal, save, web_faults
 from .. import reuse
@@ -37,20 +33,6 @@ from .step import Compiled, CompileStep, NoWheel, binary_key
 from .tools import AUDITWHEEL, wheel_in
 
 CONNECT_SECONDS, READ_SECONDS = 15, 120
-SEARCH = 'HOME=/work CONDA_PKGS_DIRS=/downloads/conda micromamba search --json --no-rc --override-channels \
---channel "${CONDA_MIRROR:-conda-forge}" "$0" >/work/builds.json'
-# The build is fetched by its address, because the solver would insist on conda's own torch.
-FETCH = """printf "@EXPLICIT\\n%s\\n" "${CONDA_MIRROR:-$0}/$1" >/tmp/explicit.txt
-HOME=/work CONDA_PKGS_DIRS=/work/packages micromamba create --yes --no-rc --root-prefix /work/mamba \
---prefix /work/prefix --file /tmp/explicit.txt"""
-
-
-class _Builds(Struct):
-    pkgs: list[CondaBuild] = []
-
-
-class _Search(Struct):
-    result: _Builds
 
 
 @dataclass(frozen=True)
@@ -117,8 +99,8 @@ class BinaryFirst:
     def _search(self, package: str, job: Job, attempt: Attempt) -> list[CondaBuild]:
         attempt.detail("asking conda-forge")
         with self.from_source.scheduler.work_folder() as work:
-            if self.tools.run_installer(["run-system", "sh", "-c", SEARCH, package], job.environment, attempt, work):
-                return msgspec.json.decode((work / "builds.json").read_bytes(), type=_Search).result.pkgs
+            if (builds := self.tools.search(package, job.environment, attempt, work)) is not None:
+                return builds
         attempt.notice(f"conda-forge could not be asked for {package}.")
         return []
 
@@ -164,12 +146,7 @@ class BinaryFirst:
     def _repack(self, binary: Binary, job: Job, work: Path, attempt: Attempt) -> Path:
         """As a wheel, so that probes, full images and bundles treat it like any other."""
         tool = self.tools.folder(AUDITWHEEL, job.environment, attempt)
-        channel, platform, _ = binary.address.rsplit("/", 2)
-        file = f"{platform}/{binary.file}" + (f"#{binary.sha256}" if binary.sha256 else "")
-        installs = [["run-system", "sh", "-c", FETCH, without_login(channel), file]]
-        if binary.own_cuda:
-            installs.append(["conda", "/work/prefix/runtime", "--no-deps", f"cuda-cudart_linux-64={binary.own_cuda}"])
-        if not (tool and all(self.tools.run_installer(each, job.environment, attempt, work) for each in installs)):
+        if not (tool and self.tools.unpack(binary, job.environment, attempt, work)):
             raise MachineError("It could not be fetched.", "network")
         task = Task(
             ["/tool/bin/python", "-I", "/runtime/conda_wheel.py", "/work/prefix", "/work/dist"],

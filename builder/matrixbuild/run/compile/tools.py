@@ -59,7 +59,9 @@ def _surroundings(job: Job, draft: Draft) -> str:
     """What ccache cannot see: the headers that packages bring. cached.sh adds the names of the source's files."""
     release = None if job.check.origin.folder or not draft.source else draft.source.sha256
     packages = [draft.packages.get(kind) for kind in ("check", "check-apt", "needs")]
-    return digest([release, packages, file_digest(RUNTIME / "cached.sh")])
+    # A prefix's nvcc may take them from the environment, where ccache does not look.
+    archs = [draft.archs] if draft.subject.kind == "prefix" else []
+    return digest([release, packages, file_digest(RUNTIME / "cached.sh"), *archs])
 
 
 def trim(parent: Path, limit_bytes: int) -> None:
