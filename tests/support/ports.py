@@ -85,6 +85,7 @@ PORTS = [
         "import scipy.misc\nscipy.misc.comb(4, 2)\n",
         "import scipy.misc\nimport scipy.special\nscipy.special.comb(4, 2)\n",
     ),
+    Port("scipy-imread", "from scipy.misc import imresize, face\n", "from scipy.misc import face\n"),
     Port("scipy-windows", "from scipy.signal import kaiser\n", "from scipy.signal.windows import kaiser\n"),
     Port(
         "scipy-trapezoid",
@@ -107,5 +108,5 @@ PORTS = [
         "getargspec", "import inspect\ninspect.getargspec(f).args\n", "import inspect\ninspect.getfullargspec(f).args\n"
     ),
     Port("torch-removed-maths", "import torch\ntorch.symeig(a)\n"),
-    Port("scipy-images", "from scipy.misc import imresize\n"),
+    Port("scipy-images", "from scipy.misc import imread, imresize\nimresize(imread(name), 2)\n"),
 ]

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,6 +16,7 @@ SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/sys")
 # Where a machine keeps its own toolkits, and on some systems its home folders.
 MASKED = ("/usr/local", "/usr/home")
 DRIVER_LIBRARY = re.compile(r"lib(cuda|nvidia-[\w-]+|nvcuvid|nvoptix|dxcore)\.so\.")
+MORE_PATH = "MATRIXBUILD_PATH"  # In a task's environment, a folder for the end of PATH.
 GPU_VARIABLES = ("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER")
 
 
@@ -35,11 +37,11 @@ class Sandbox(Place):
     def run(self, task: Task, on_line: LineSink) -> Exit:
         with full_disk_as_fault(), scratch_folder(self.scratch) as temporary:
             (temporary / "home").mkdir()
-            driver = _driver_off_the_usual_path() if task.gpu else {}
+            driver = _driver_files() if task.gpu else {}
             readable = {**task.readable, **{f"/driver/{name}": path for name, path in driver.items()}}
             own = {"HOME": "/tmp/home", "TMPDIR": "/tmp", **task.environment}
             if driver:
-                own["LD_LIBRARY_PATH"] = "/driver"
+                own |= {"LD_LIBRARY_PATH": "/driver", MORE_PATH: "/driver"}
             task = replace(task, readable=readable, writable={"/tmp": temporary, **task.writable}, environment=own)
             if self.bubblewrap:
                 command = [self.bubblewrap, *self._flags(task), *task.command]
@@ -48,7 +50,7 @@ class Sandbox(Place):
                 command = list(task.command)
             inherited = {name: os.environ[name] for name in GPU_VARIABLES if name in os.environ}
             variables = {**self.variables, **PYTHON_SETTINGS, **task.visible_devices, **task.environment}
-            if more := variables.pop("MATRIXBUILD_PATH", None):
+            if more := variables.pop(MORE_PATH, None):
                 variables["PATH"] += f":{more}"
             return supervise(["env", *command], variables, str(temporary), task.timeout_seconds, on_line, inherited)
 
@@ -89,10 +91,12 @@ class Sandbox(Place):
         return replace(task, command=[self.locate(word, task) for word in task.command], environment=variables)
 
 
-def _driver_off_the_usual_path() -> dict[str, Path]:
-    """Notebook services and some clusters name the driver's folder in LD_LIBRARY_PATH, or mount it in /usr/local."""
+def _driver_files() -> dict[str, Path]:
+    """Notebook services, WSL2 and some clusters keep the driver where only PATH and LD_LIBRARY_PATH lead to it."""
+    files = {"nvidia-smi": Path(program)} if (program := shutil.which("nvidia-smi")) else {}
     named = os.environ.get("LD_LIBRARY_PATH", "").split(":")
     for folder in map(Path, filter(None, [*named, "/usr/local/nvidia/lib64"])):
         if folder.name != "stubs" and os.path.isfile(folder / "libcuda.so.1"):  # noqa: PTH113  It may be unreadable.
-            return {each.name: each for each in folder.iterdir() if DRIVER_LIBRARY.match(each.name) and each.is_file()}
-    return {}
+            libraries = (each for each in folder.iterdir() if DRIVER_LIBRARY.match(each.name) and each.is_file())
+            return files | {each.name: each for each in libraries}
+    return files

@@ -128,10 +128,11 @@ class Scheduler:
                 yield folder
 
     @contextmanager
-    def combination(self, id: str) -> Iterator[None]:
+    def combination(self, id: str, uses_images: bool = True) -> Iterator[None]:
         """Keeps other runs off it, and takes in what they have recorded of it."""
         with self._exclusive(id, id):
-            claim(self.workspace.root, id)
+            if uses_images:
+                claim(self.workspace.root, id)
             self.workspace.history.refresh(id)
             yield
 

@@ -15,7 +15,7 @@ from ..checks.private_files import rule_by_content, rule_by_name
 from ..checks.start import ENVIRONMENT_MARKS, LOOKUP
 from ..diagnose.verdict import Verdict
 from ..engine.task import Task
-from ..engine.user_container import CA_IN_CONTAINER, CA_VARIABLES, SHARED_MEMORY
+from ..engine.user_container import CA_VARIABLES, SHARED_MEMORY
 from ..project.code.uses import Code, Reach, Use
 from ..project.entry_points import Target, Targets
 from ..project.own_package import read_own_package
@@ -41,6 +41,7 @@ from .scheduler import ONE_STEP, Scheduler
 # Larger files and fuller folders are data. They are mounted read-only, and not copied.
 LARGE_BYTES, MANY_FILES, MOST_MOUNTS = 20 * 10**6, 2000, 100
 TRY_HOURS = 24
+CA_FILE = "/ca.pem"  # Not under /etc, which is read-only in a sandbox.
 WORKSPACE = {"MATRIXBUILD_WORKSPACE": "/workspace"}  # Without a sandbox, the copy lies elsewhere.
 TORCH_LOAD_FIX = (
     "If a checkpoint that you trust is refused, set TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD=1. That lets it run any code."
@@ -191,11 +192,9 @@ class StartStep:
             data = self._copy_checkout(work / "checkout", ported, keeps_private=False)
             task = Task(
                 ["sh", "-c", f'cd "$MATRIXBUILD_WORKSPACE"\n{command}'],
-                readable={CA_IN_CONTAINER: self.downloads.ca, **data},
+                readable={CA_FILE: self.downloads.ca, **data},
                 writable={"/workspace": work / "checkout"},
-                environment=WORKSPACE
-                | dict.fromkeys(CA_VARIABLES, CA_IN_CONTAINER)
-                | self.downloads.network.without_logins(),
+                environment=WORKSPACE | dict.fromkeys(CA_VARIABLES, CA_FILE) | self.downloads.network.without_logins(),
                 network=self.network,
                 gpu=job.access.device if job.access else None,
                 timeout_seconds=TRY_HOURS * 3600,

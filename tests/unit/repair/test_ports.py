@@ -44,3 +44,15 @@ def test_a_port_is_made_only_for_the_installed_version_that_needs_it(cli, tmp_pa
     assert "+float" in cli(*command).out
     assert cli(*command, "--package", "numpy==1.23.5").out == ""
     assert cli(*command, "--package", "numpy").code == 2
+
+
+def test_an_imported_imread_is_defined_under_the_name_that_the_code_uses():
+    code = "def load(name):\n    from scipy.misc import imread as read, imsave\n    return read(name)\n"
+    ported = repair_files({"train.py": code.encode()}, NEWEST).files["train.py"].decode()
+    assert "\n    def read(name, flatten=False, mode=None):" in ported and "imsave" not in ported
+    assert compile(ported, "train.py", "exec").co_names == ("load",)
+
+
+def test_a_removed_function_that_another_file_takes_from_here_stays():
+    files = {"tools.py": b"from scipy.misc import imresize\n", "train.py": b"from tools import *\nimresize(x, 2)\n"}
+    assert repair_files(files, NEWEST).patch == b""

@@ -133,6 +133,14 @@
   at_run_time: true
   renamed: {'scipy\.misc\.(comb|factorial[2k]?|logsumexp)': 'scipy.special.\1'}
 
+- name: scipy-imread
+  packages: {scipy: ">=1.3"}
+  why: SciPy 1.3 removed imread, which only wrapped Pillow. Imports of its removed relatives go if nothing uses them.
+  source: the release notes of SciPy 1.3, and the documentation of scipy.misc.imread in 1.2
+  at_run_time: true
+  rewrite: imread
+  value: &scipy-images 'scipy\.(?:misc\.(?:imread|imsave|imresize|imrotate|toimage|bytescale)|ndimage\.imread)'
+
 - name: scipy-windows
   packages: {scipy: ">=1.13"}
   why: SciPy 1.13 keeps the window functions in scipy.signal.windows alone.
@@ -238,7 +246,7 @@
   advice: SciPy no longer reads, writes or resizes images. imageio and Pillow do, but they do not rescale values as SciPy did, so port the call by hand.
   source: the release notes of SciPy 1.3
   at_run_time: true
-  removed: 'scipy\.(?:misc\.(?:imread|imsave|imresize|imrotate|toimage|bytescale)|ndimage\.imread)'
+  removed: *scipy-images
 
 - name: fractions-gcd
   when: {python: ">=3.9"}

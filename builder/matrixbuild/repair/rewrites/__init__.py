@@ -18,6 +18,7 @@ _REWRITES: dict[str, Callable[[Rule, Tree], Iterator[tuple[Source, Change]]]] = 
     "gpu-gate": gpu.accept_arch_list,
     "gpu-queries": gpu.refuse_other_queries,
     "include-paths": builder_arguments.make_includes_absolute,
+    "imread": ports.define_imread,
     "library": flags.remove_library,
     "loaded-module": imports.register_loaded_module,
     "local-rank": ports.accept_hyphenated_rank,

@@ -101,6 +101,43 @@ def _without_argument(script: Python, argument: ast.keyword) -> Edit | None:
     return Edit(len(before) - 1, script.end(argument), "") if before.endswith(",") and is_plain else None
 
 
+_IMREAD = """\
+def {name}(name, flatten=False, mode=None):  # SciPy removed this function.
+    import numpy, PIL.Image
+    image = PIL.Image.open(name)
+    if mode or image.mode == "P":
+        image = image.convert(mode or ("RGBA" if "transparency" in image.info else "RGB"))
+    if flatten or image.mode == "1":
+        image = image.convert("F" if flatten else "L")
+    return numpy.array(image)"""
+
+
+def define_imread(rule: Rule, tree: Tree) -> Changes:
+    """SciPy's imread only wrapped Pillow. Its other image functions rescale values, so they go only if unused."""
+    for script in tree.importers("scipy"):
+        for statement in script.nodes(ast.ImportFrom):
+            indent, is_scipys = script.indent(statement), statement.module in ("scipy.misc", "scipy.ndimage")
+            if not is_scipys or statement in script.with_fallback or indent is None or not script.ends_line(statement):
+                continue
+            gone = [each for each in statement.names if re.fullmatch(rule.value, f"{statement.module}.{each.name}")]
+            used = [each for each in gone if _may_be_used(each.asname or each.name, script, tree)]
+            if gone and all(each.name == "imread" for each in used):
+                kept = [ast.unparse(each) for each in statement.names if each not in gone]
+                lines = [f"from {statement.module} import {', '.join(kept)}"] if kept else []
+                lines += [line for each in used for line in _IMREAD.format(name=each.asname or each.name).splitlines()]
+                text = f"\n{indent}".join(lines) or "pass"
+                text = text.replace("    ", "\t") if "\n\t" in script.text and " " not in indent else text
+                yield script, Change(script.start(statement), (script.replacement(statement, text),))
+
+
+def _may_be_used(name: str, script: Python, tree: Tree) -> bool:
+    """By this file, or by another that takes it from here."""
+    if any(each.id == name for each in script.nodes(ast.Name)):
+        return True
+    others = (each for each in tree.python if each is not script and name in each.text)
+    return any(not re.search(rf"from scipy\.\w+ import .*\b{name}\b", each.text) for each in others)
+
+
 def name_yaml_loader(rule: Rule, tree: Tree) -> Changes:
     for script in tree.importers("yaml"):
         for call in script.calls_of(r"yaml\.load(_all)?"):

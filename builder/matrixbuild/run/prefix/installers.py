@@ -19,7 +19,7 @@ from uv import find_uv_bin
 from ... import engine
 from ...checks.binaries import Binary, CondaBuild
 from ...diagnose.verdict import named
-from ...engine.sandbox import Sandbox
+from ...engine.sandbox import MORE_PATH, Sandbox
 from ...engine.task import Task
 from ...util.errors import MachineError
 from ...util.files import SHIPPED
@@ -150,7 +150,7 @@ class Installers(CondaForge):
         cache.mkdir(parents=True, exist_ok=True)
         with self._addresses_without_logins() as addresses:
             variables = addresses | dict.fromkeys(CERTIFICATE_VARIABLES, "/ca.pem")
-            variables |= {"MATRIXBUILD_PATH": "/uv", "UV_CACHE_DIR": "/uv-cache", "UV_HTTP_TIMEOUT": "300"}
+            variables |= {MORE_PATH: "/uv", "UV_CACHE_DIR": "/uv-cache", "UV_HTTP_TIMEOUT": "300"}
             variables |= {"UV_NO_CONFIG": "1"} | ({"UV_LINK_MODE": "copy"} if self.bubblewrap else {})
             online = replace(
                 task,

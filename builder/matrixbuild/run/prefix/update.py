@@ -26,7 +26,7 @@ from .step import PrefixStep, note_measurement
 def prove_in_prefix(step: PrefixStep, prover: Prover, combination: Combination, origin: State) -> Outcome:
     """`origin` says where the checks are defined."""
     folder, is_dry_run = step.folder, step.recorder.is_dry_run
-    with _alone(step), step.scheduler.combination(combination.id):
+    with _alone(step), step.scheduler.combination(combination.id, uses_images=False):
         try:
             outcome = prover.prove(combination)
             if not is_dry_run:
@@ -112,7 +112,7 @@ def verify_prefix(step: PrefixStep, checker: Checker, state: State) -> Outcome:
         )
     passes = {each.check: each for each in own if each.wheel and each.status in PASSES}
     checks = [each for each in checker.checks if each.name in passes or not each.definition.build]
-    with step.scheduler.combination(build.id):
+    with step.scheduler.combination(build.id, uses_images=False):
         return replace(checker, checks=checks).check(_as_it_is_now(step, build), installed=passes)
 
 
