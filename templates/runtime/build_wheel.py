@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Callable
 
-from cmake_wheel import build_with_cmake, cmake_variables
+from cmake_wheel import build_with_cmake, cmake_variables, cuda_options
 from light_compiler import build_with_light_headers
 
 
@@ -66,9 +66,12 @@ def build_wheel(job_file: Path, environment: dict[str, str]) -> int:
     job, dist = json.loads(job_file.read_text()), str(job_file.with_name("dist"))
     project = patched_project(job)
     environment = dict(environment, MATRIXBUILD_SOURCE=os.environ["MATRIXBUILD_SOURCE"])
+    options = cuda_options(project, job["archs"])
+    if options:  # The instructions' own come after these, and so overrule them.
+        environment["CMAKE_ARGS"] = " ".join([*options, environment.get("CMAKE_ARGS", "")]).strip()
     if not any((project / name).is_file() for name in ("setup.py", "pyproject.toml")):
         if (project / "CMakeLists.txt").is_file():
-            return build_with_cmake(project, job["arguments"], environment, dist)
+            return build_with_cmake(project, [*options, *job["arguments"]], environment, dist)
         sys.exit(f"error: the source has neither setup.py nor pyproject.toml in {job['subdirectory']!r}")
     remove_earlier_builds(project)
     if job["with_pip"]:

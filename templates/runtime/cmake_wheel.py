@@ -32,6 +32,20 @@ def cmake_variables(archs: list[str], jobs: int) -> dict[str, str]:
     }
 
 
+def cuda_options(project: Path, archs: list[str]) -> list[str]:
+    """Many a CMakeLists.txt builds only for the CPU, or for every GPU, unless an option of its own says otherwise."""
+    lists = project / "CMakeLists.txt"
+    text = re.sub(r"#.*", "", lists.read_text(errors="replace")) if archs and lists.is_file() else ""
+    options = dict.fromkeys(re.findall(r"(?i:option)\s*\(\s*((?:\w+_)?(?:USE|WITH|ENABLE|BUILD)_CUDA)\s", text), "ON")
+    for name, choices in re.findall(r"(?i)set_property\s*\(\s*CACHE\s+(\w+)\s+PROPERTY\s+STRINGS\s([^)]*)", text):
+        cuda = re.search(r"(?i)\bcuda\b", choices)
+        if cuda:
+            options[name] = cuda[0]
+    for name in re.findall(r"(?i:set)\s*\(\s*(\w*COMPUTE_CAPABILIT(?:Y|IES))\s[^)]*\bCACHE\b", text):
+        options[name] = ";".join(re.sub(r"\.|\+PTX", "", arch) for arch in archs)
+    return [f"-D{name}={value}" for name, value in options.items()]
+
+
 def build_with_cmake(project: Path, options: list[str], environment: dict[str, str], dist: str) -> int:
     source = Path(environment["MATRIXBUILD_SOURCE"])
     before, build = set(source.rglob("*")), tempfile.mkdtemp(dir=source)

@@ -26,7 +26,7 @@ LEFT_OUT += [
 def tool(*arguments: str | Path, check: bool = True) -> bool:
     path = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])  # For patchelf.
     command = [sys.executable, "-I", "-m", *map(str, arguments)]
-    libraries = {"AUDITWHEEL_LD_LIBRARY_PATH": f"{PREFIX}/lib"} if PREFIX else {}
+    libraries = {"LD_LIBRARY_PATH": f"{PREFIX}/lib"} if PREFIX and arguments[0] == "auditwheel" else {}
     return not subprocess.run(command, env=dict(os.environ, PATH=path, **libraries), check=check).returncode
 
 

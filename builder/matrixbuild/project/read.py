@@ -122,7 +122,7 @@ def _entry_points(
 def _imports_of(entry_points: Sequence[EntryPoint], targets: Targets) -> list[Use]:
     started = (targets.of_command(each.start) for each in entry_points if not each.is_optional)
     uses = (use for each in started for use in targets.code.reach(each.path, each.folder, bool(each.script)).uses)
-    return [use for use in uses if use.is_import and use.need != "maybe" and not use.conditions]
+    return [use for use in uses if use.is_import and use.need not in ("maybe", "optional") and not use.conditions]
 
 
 def _is_release_of(package: OwnPackage, tree: Tree, listed: Package) -> bool:

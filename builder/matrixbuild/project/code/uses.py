@@ -17,6 +17,7 @@ from ...repair.python import Function, Python
 Need = Literal["always", "later", "maybe", "optional"]
 COMMAND_LINE_LIBRARIES = {"argparse", "optparse", "configargparse", "jsonargparse", "click", "typer", "fire", "tyro"}
 COMMAND_LINE_LIBRARIES |= {"hydra", "absl", "docopt", "simple_parsing", "pyrallis", "draccus"}
+REGISTERED_LATER = re.compile(r"torch\.(ops|classes)\.")  # They appear only once some library has been loaded.
 NEVER_TRUE_HERE = re.compile(r"TYPE_CHECKING|^(False|0)$|(platform|os\.name).*(win|nt|[dD]arwin|Win)")
 
 
@@ -145,6 +146,12 @@ class Code:
         statements = [(path, name, node) for path, node, name, _ in outside if isinstance(node, ast.stmt)]
         at_top = {(path, name) for path, name, node in statements if not _function_of(self.script(path), node)}
         lazy = {(path, name) for path, name, _ in statements} - at_top
+        # A file that is ready for a package to be missing does not need it in its other functions either.
+        guarded = {
+            (path, name.partition(".")[0])
+            for path, name, node in statements
+            if any(map(self.script(path).catches_missing_names, [node, *self.script(path).ancestors(node)]))
+        }
         restored = {name for _, node, name, _ in outside if isinstance(getattr(node, "ctx", None), ast.Store)}
         uses = []
         for path, node, name, imported in outside:
@@ -153,6 +160,8 @@ class Code:
             if name in restored or self._is_dead(script, node, entry) or not unused.isdisjoint(around):
                 continue
             is_import = isinstance(node, ast.stmt)
+            if not is_import and (REGISTERED_LATER.match(name) or _is_asked_for_first(script, name)):
+                continue
             if any(map(script.catches_missing_names, around)) or _is_annotation(around):
                 continue
             if (
@@ -165,7 +174,8 @@ class Code:
             conditions = tuple(_condition(script, *each) for each in branches if script.tests_version(each[0]))
             need: Need = "maybe" if _options(script, node) or files[path] == "maybe" else "always"
             # An import inside a function that only some option leads to is how a dependency is made optional.
-            if (path, imported) in lazy and not rarely_used.isdisjoint(around):
+            is_guarded = (path, imported.partition(".")[0]) in guarded
+            if (path, imported) in lazy and (is_guarded or not rarely_used.isdisjoint(around)):
                 need = "optional"
             if need == "always" and path != entry and _function_of(script, node):
                 need = "later"
@@ -216,6 +226,16 @@ def _imports(script: Python) -> Iterator[tuple[ast.stmt, str]]:
         module = "." * origin.level + (f"{origin.module}." if origin.module else "")
         if origin.module != "__future__":
             yield from ((origin, (module + alias.name).removesuffix(".*")) for alias in origin.names)
+
+
+def _is_asked_for_first(script: Python, name: str) -> bool:
+    """Whether the file has `hasattr(torch, "hpu")` for a name such as torch.hpu.is_available."""
+    return "hasattr" in script.code and any(
+        f"{name}.".startswith(f"{owner}.{script.string(call.args[1])}.")
+        for call in script.nodes(ast.Call)
+        if isinstance(call.func, ast.Name) and call.func.id == "hasattr" and len(call.args) == 2
+        for owner in script.meanings(call.args[0])
+    )
 
 
 def _walk_outside_branches(top: ast.AST) -> Iterator[ast.AST]:
