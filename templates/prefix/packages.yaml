@@ -11,7 +11,7 @@ for_wanted_packages: [cmake <4]
 # A pattern for the Debian packages that a prefix does not need: it has its own, or they serve only a container.
 needless: >-
   build-essential|binutils|make|ninja-build|patch|cmake|(gcc|g\+\+|cpp)(-[\d.]+)?|libc6(-dev)?|libopenblas.*|
-  (lib)?python.*|ca-certificates|sudo|apt-.*|software-properties-common|gnupg2?|locales|tzdata|lsb-release|
+  (lib)?python.*|ca-certificates|sudo|openssh-server|apt-.*|software-properties-common|gnupg2?|locales|tzdata|lsb-release|
   (lib)?nvidia-.*|cuda(-.*)?|libcuda.*|lib(cudnn|nccl|cublas|cufft|curand|cusolver|cusparse).*
 
 # For each package of conda-forge, the Debian packages that it stands in for. Any other is tried under its own name.

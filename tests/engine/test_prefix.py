@@ -156,6 +156,7 @@ def test_a_prefix_is_built_apart_from_the_host_and_can_be_worked_in(user, monkey
     printed = [str(user.prefix), f"{user.prefix}/bin/gcc 8.0 /kept", f"false unset {hosts['LD_LIBRARY_PATH']}"]
     assert user.activated(script).splitlines() == printed
     assert "ResolutionImpossible" in user.activated(f"pip install --index-url {packages.url} torch==2.9.0")
+    assert f"{user.prefix}/lib/libstdc++" in user.activated("python -c 'print(open(\"/proc/self/maps\").read())'")
     assert user.cli("shell", "--", "python", "-c", "import demo").code == 0
     assert "./wheels/demo-1.0" in (user.prefix / "recipe/requirements.txt").read_text()
 
@@ -229,4 +230,7 @@ def test_the_printed_line_probes_on_a_gpu_node_with_no_network(user, packages, t
     done = subprocess.run([*line[2:], "--json"], cwd="/", env=os.environ | variables, capture_output=True, text=True)
     assert len(packages.requests) == asked
     rows = {row["check"]: (row["gpu"], row["subject"]) for row in json.loads(done.stdout)["results"]}
+    cleaned = user.cli("clean", "--all", "--json", "--cache", packages.cache).json
+    assert not [each for each in cleaned["kept"] if "packages/conda" in each or "host-tools" in each or "uv-" in each]
+    assert user.activated("python -c 'import demo; print(1)'") == "1"
     assert rows["demo"] == ("NVIDIA H100 80GB HBM3", "prefix"), done.stderr

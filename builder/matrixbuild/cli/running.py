@@ -152,9 +152,10 @@ def _print_summary(result: "Result") -> None:
     lines += report.ported_dependency_lines(ported, (row.record for row in result.rows if row.record))
     if ported and start and all(each.starts for each in start.entry_points):  # That was found before the port.
         findings = [each for each in findings if each.cause != "package-does-not-import"]
-    lines += [f"error: The image lacks {', '.join(result.lacking)}."] if result.lacking else []
+    place = "prefix" if result.prefix else "image"
+    lines += [f"error: The {place} lacks {', '.join(result.lacking)}."] if result.lacking else []
     lines += report.problem_lines(start, findings)
-    lines += report.next_steps(start, result.checkout, result.patch) if result.commands else []
+    lines += report.next_steps(start, result.checkout, result.patch, place) if result.commands else []
     click.echo("\n".join(["", *map(printable, lines)]))
 
 

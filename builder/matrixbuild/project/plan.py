@@ -258,7 +258,9 @@ def with_mended_packages(plan: ProjectPlan, rows: Sequence[Row]) -> NextPlan | N
     if not steps:
         return None
     mended = replace(plan, added=(*plan.added, *added.values()), names=(*plan.names, *names))
-    return NextPlan(replace(mended, ported=(*plan.ported, *ported.values())), f"The next image {' and '.join(steps)}.")
+    return NextPlan(
+        replace(mended, ported=(*plan.ported, *ported.values())), f"The next attempt {' and '.join(steps)}."
+    )
 
 
 def _known_to_need_ports(plan: ProjectPlan, installed: Mapping[str, str]) -> Iterator[Package]:

@@ -32,7 +32,8 @@ from ..util.files import digest, write_atomically
 from ..util.versions import MOVING, numbers
 
 DOCKERFILES: dict[BaseKind, str] = {"nvidia": "Dockerfile", "portable": "Dockerfile.portable"}
-PREFIX_FILES = ("packages.yaml", "nvcc", "activate", "on-activate.sh", "on-deactivate.sh", "enter")
+CXX_RUNTIME = "own_libstdcxx.pth"
+PREFIX_FILES = ("packages.yaml", "nvcc", "activate", "on-activate.sh", "on-deactivate.sh", "enter", CXX_RUNTIME)
 TOOLS_IMAGE = debian_image(PORTABLE_RELEASE)
 
 

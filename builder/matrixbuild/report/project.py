@@ -48,7 +48,7 @@ def ported_dependency_lines(ported: Collection[str], records: Iterable[Record]) 
     for name, repairs in {
         each.check: each.repairs for each in records if each.check in ported and each.repairs
     }.items():
-        yield f"Ported the dependency {name} in the image ({', '.join(dict.fromkeys(each.name for each in repairs))})."
+        yield f"Ported the dependency {name} ({', '.join(dict.fromkeys(each.name for each in repairs))})."
 
 
 def problem_lines(start: Record | None, findings: Sequence[Finding]) -> Iterator[str]:
@@ -66,7 +66,7 @@ def _first_sentence(message: str) -> str:
     return re.split(r"(?<=[\w`)]\.) (?=\w)", message, maxsplit=1)[0]
 
 
-def next_steps(start: Record | None, checkout: Path, patch: Path | None) -> Iterator[str]:
+def next_steps(start: Record | None, checkout: Path, patch: Path | None, place: str) -> Iterator[str]:
     if patch:
         yield "Your folder was not changed, so it does not start yet. Apply the patch, or run again with --write:"
         yield f"  patch -p1 -d {shlex.quote(os.path.relpath(checkout))} < {shlex.quote(os.path.relpath(patch))}"
@@ -80,5 +80,5 @@ def next_steps(start: Record | None, checkout: Path, patch: Path | None) -> Iter
         yield f"To {'run it then' if patch else 'run it'}:"
         yield f"  matrixbuild shell -- {shlex.join(['sh', '-c', command]) if command.startswith('cd ') else command}"
     else:
-        yield "To work in the image:"
+        yield f"To work in the {place}:"
         yield "  matrixbuild shell"

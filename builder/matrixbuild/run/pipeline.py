@@ -71,7 +71,8 @@ class Prover:
             outcome.rows.append(Row(blocker.id, START, blocker=blocker))
             return
         last = outcome.environments[-1]
-        record = step.start(last, outcome.gpu_access.get(last.name))
+        failed = dict.fromkeys(row.check for row in outcome.rows if row.status not in (*PASSES, "unsupported"))
+        record = step.start(last, outcome.gpu_access.get(last.name), list(failed))
         outcome.rows.append(Row(record.id, START, record))
         if record.status not in PASSES:
             outcome.good_images.clear()

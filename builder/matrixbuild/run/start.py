@@ -88,13 +88,19 @@ class StartStep:
     recorder: Recorder
     policy: reuse.Policy
 
-    def start(self, environment: Environment, access: GpuAccess | None) -> Record:
+    def start(self, environment: Environment, access: GpuAccess | None, not_installed: Sequence[str]) -> Record:
+        """`not_installed` are the extensions that did not pass."""
         fitted = self.check.fit(environment.record.versions, None)
         job = Job(environment, fitted, (), access=access if self.tries else None)
         attempt = job.begin(self.recorder, "probe", verb="check")
         try:
             return self._reuse_or_start(job, attempt)
-        except (MachineError, StepFailed) as error:
+        except StepFailed as error:
+            if not_installed and error.cause == "module-missing":
+                fix = f"First mend {', '.join(not_installed)}, which did not pass and so is not installed."
+                return attempt.fail(StepFailed(replace(error.verdict, fix=fix)))
+            return attempt.fail(error)
+        except MachineError as error:
             return attempt.fail(error)
 
     def _reuse_or_start(self, job: Job, attempt: Attempt) -> Record:

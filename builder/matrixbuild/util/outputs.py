@@ -170,6 +170,7 @@ def is_kept_source(path: Path) -> bool:
 
 _HEX = "[0-9a-f]"
 _DRAFT = r"tmp[a-z0-9_]{8}"
+_OF_UV = {r"[a-z-]+-v\d+|CACHEDIR\.TAG|\.gitignore|\.lock|\.tmp\w{6}": ".*"}
 # For each of its folders: the names that matrixbuild gives there, and for each a pattern that all it holds must fit.
 _CACHE_ENTRIES = {
     "sources": {rf".+-{_HEX}{{16}}": rf"{_HEX}{{40,64}}\.tar|{_DRAFT}"},
@@ -178,11 +179,15 @@ _CACHE_ENTRIES = {
     "packages/environments": {rf"{_HEX}{{24}}(-{_HEX}{{16}}|\.lock)?": ".*"},
     "packages/tools": {rf"[\w.-]+-{_HEX}{{8}}|python": ".*"},
     "packages/pip": {"http|http-v2|wheels|selfcheck": f"{_HEX}+"},
-    "packages/uv": {r"[a-z-]+-v\d+|CACHEDIR\.TAG|\.gitignore|\.lock|\.tmp\w{6}": ".*"},
+    "packages/uv": _OF_UV,
+    "packages/uv-sandboxed": _OF_UV,
+    "packages/conda": {"index|packages": ".*"},
+    "packages/host-tools": {rf"[\w.-]+-{_HEX}{{8}}|(bubblewrap|uv-[\d.]+?)(\.lock)?": ".*"},
 }
 CACHE_FOLDERS = tuple(_CACHE_ENTRIES)
 # Names like these are common, so the mark that an installation leaves must be there too.
 _CACHE_MARKS = {"packages/uv": "../CACHEDIR.TAG", "packages/tools": "installed"}
+_CACHE_MARKS |= {"packages/uv-sandboxed": "../CACHEDIR.TAG", "packages/conda": "../../host-tools"}
 
 
 def is_cache_entry(kind: str, path: Path) -> bool:
@@ -193,7 +198,7 @@ def is_cache_entry(kind: str, path: Path) -> bool:
         return False
     held = next((held for name, held in _CACHE_ENTRIES[kind].items() if re.fullmatch(name, path.name)), None)
     if held is None or not path.is_dir():
-        return held is not None and (kind == "packages/uv" or path.suffix == ".lock")
+        return held is not None and (kind.startswith("packages/uv") or path.suffix == ".lock")
     return all(re.fullmatch(held, each.name) for each in path.iterdir())
 
 

@@ -15,6 +15,8 @@ ADDRESS_VARIABLES = ("UV_DEFAULT_INDEX", "TORCH_MIRROR", "APT_MIRROR", "https_pr
 
 def note(cause: str, message: str, fix: str) -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
+    if "MATRIXBUILD_PREFIX" in os.environ:
+        message = re.sub(r"\b(the|this) image\b", r"\1 prefix", message)
     finding = {"cause": cause, "message": message, "fix": fix, "severity": "note" if cause in NOTES else "warning"}
     (FOLDER / f"{len(list(FOLDER.iterdir())):05}.json").write_text(json.dumps(finding))
 

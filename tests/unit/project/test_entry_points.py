@@ -109,3 +109,8 @@ def test_a_lazy_import_is_optional_only_if_nothing_but_a_branch_leads_to_it():
     helper = "def board():\n    import tensorflow as tf\n    tf.gone()\ndef load():\n    import lmdb"
     found = uses("import helper\nhelper.load()\nif args.log:\n    helper.board()", helper)
     assert found == {"tensorflow": "optional", "tensorflow.gone()": "optional", "lmdb": "later"}
+
+
+def test_names_that_appear_only_at_run_time_or_are_asked_for_first_are_not_looked_up():
+    code = "import torch\ntorch.ops.mine.kernel(1)\nif hasattr(torch, 'hpu') and torch.hpu.is_available(): torch.hpux"
+    assert uses(code).keys() == {"torch", "torch.hpux"}

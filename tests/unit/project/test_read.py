@@ -400,3 +400,10 @@ def test_agreement(first, second, expected):
 def test_an_alternative_for_another_torch_adds_no_packages(read):
     files = {"requirements.txt": "torch==2.1.0\nnumpy", "Dockerfile": "RUN pip install torch==1.9.0 numpy==1.19.0"}
     assert requirements(read(files)) == ["numpy"]
+
+
+def test_a_package_that_a_file_is_ready_to_do_without_is_not_added(read):
+    code = "import yaml\ndef first():\n    try:\n        import scipy\n    except ImportError:\n        exit()\n"
+    code += "def second():\n    from scipy import ndimage\nfirst(), second()"
+    project = read({"README.md": readme("pip install tqdm", "python train.py"), "train.py": code})
+    assert requirements(project) == ["tqdm", "pyyaml"]

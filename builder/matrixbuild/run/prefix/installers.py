@@ -58,7 +58,7 @@ class Installers(CondaForge):
 
     def place(self, prefix: Layout) -> Sandbox:
         hidden = prefix.path / OWN  # So that the probes show that the prefix does without its base.
-        scratch = self.downloads.cache / "temporary"
+        scratch = self.downloads.cache
         return Sandbox(
             prefix.path, prefix.task_variables, scratch, self.bubblewrap, hidden if hidden.exists() else None
         )
@@ -71,7 +71,7 @@ class Installers(CondaForge):
         lines: list[str] = []
 
         def works(program: str) -> bool:
-            trial = Sandbox(Path("/etc"), {"PATH": "/usr/bin:/bin"}, self.downloads.cache / "temporary", program)
+            trial = Sandbox(Path("/etc"), {"PATH": "/usr/bin:/bin"}, self.downloads.cache, program)
             return not trial.run(Task(["true"]), lines.append).code
 
         def fetch(folder: Path) -> Exit:
@@ -201,7 +201,7 @@ class Installers(CondaForge):
 
     def _conda(self, on_line: LineSink, action: str, cuda: str = "", **request: Any) -> tuple[Exit, Any]:
         """The solver offers CUDA builds only if it believes that there is a driver for `cuda`."""
-        with scratch_folder(self.downloads.cache / "temporary") as folder:
+        with scratch_folder(self.downloads.cache) as folder:
             file = folder / "request.json"
             file.write_text(json.dumps({"action": action, "cache": str(self._cache / "conda"), **request}))
             # matrixbuild's own packages may lie in the home folder, which the program is not told of.
@@ -217,6 +217,6 @@ class Installers(CondaForge):
         return own | self.downloads.network.variables() | {"SSL_CERT_FILE": str(self.downloads.ca)}
 
     def _on_host(self, command: Sequence[str], on_line: LineSink, more: Mapping[str, str] | None = None) -> Exit:
-        with scratch_folder(self.downloads.cache / "temporary") as folder:
+        with scratch_folder(self.downloads.cache) as folder:
             variables = {**self._host_variables, "HOME": str(folder), "TMPDIR": str(folder), **(more or {})}
             return supervise(command, variables, str(folder), INSTALL_SECONDS, on_line, {})

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from ...render.context import Renderer
+from ...render.context import CXX_RUNTIME, Renderer
 from ...util.files import write_atomically
 from ...util.findings import Finding
 
@@ -104,6 +104,7 @@ class Layout:
                 link.parent.mkdir(parents=True, exist_ok=True)
                 link.symlink_to(real)
         self._write_script(renderer, "nvcc", cuda / "bin/nvcc")
+        write_atomically(self.site / CXX_RUNTIME, renderer.prefix_file(CXX_RUNTIME))
 
     def pin_torch(self, installed: Mapping[str, str], limits: Sequence[str]) -> None:
         """So that a later `pip install` replaces neither torch nor the NumPy that the extensions were built for."""

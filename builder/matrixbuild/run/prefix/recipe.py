@@ -9,6 +9,7 @@ from packaging.utils import canonicalize_name
 
 from ...compat.resolve import TorchBuild
 from ...matrix.model import Combination
+from ...render.context import CXX_RUNTIME
 from ...util.files import digest, write_atomically
 from ...util.git import without_login
 from .base import PYTORCH_INDEX
@@ -21,6 +22,7 @@ HOW = """\
 # To make this environment again, run these in this folder:
 #   conda env create --prefix DIR --file environment.yml
 #   DIR/bin/python -m pip install --no-deps --requirement requirements.txt
+#   cp own_libstdcxx.pth DIR/lib/{python}/site-packages
 """
 
 
@@ -34,18 +36,20 @@ def write_recipe(
     """`packages` are those that were measured, by their kind."""
     folder = prefix.path / FOLDER
     (folder / "wheels").mkdir(parents=True)
+    link_or_copy(prefix.site / CXX_RUNTIME, folder / CXX_RUNTIME)
+    how = HOW.format(python=prefix.site.parent.name)
     for wheel in wheels:
         link_or_copy(wheel, folder / "wheels" / wheel.name)
     conda = "".join(f"  - {name}={pin}\n" for name, pin in packages["conda"].items())
     write_atomically(
-        folder / "environment.yml", f"{HOW}channels:\n  - conda-forge\n  - nodefaults\ndependencies:\n{conda}"
+        folder / "environment.yml", f"{how}channels:\n  - conda-forge\n  - nodefaults\ndependencies:\n{conda}"
     )
 
     pins = _pip_pins(prefix, combination, packages.get("git", {}))
     pins |= {canonicalize_name(wheel.name.partition("-")[0]): f"./wheels/{wheel.name}" for wheel in wheels}
     index = [f"--extra-index-url {PYTORCH_INDEX}/{torch.variant}"] if torch.source == "pytorch" else []
     write_atomically(
-        folder / "requirements.txt", HOW + "".join(f"{line}\n" for line in (*index, *sorted(pins.values())))
+        folder / "requirements.txt", how + "".join(f"{line}\n" for line in (*index, *sorted(pins.values())))
     )
 
 
