@@ -163,7 +163,10 @@ def test_a_prefix_is_built_apart_from_the_host_and_can_be_worked_in(user, monkey
     before = user.records()
     assert user.run().code == 0 and user.records() == before
     assert not any(row["stale"] for row in user.cli("results", "--json").json["results"])
-    assert "gxx" in json.loads(next(tmp_path.glob("images/*/lock.prefix.json")).read_text())["packages"]["conda"]
+    (lock,) = tmp_path.glob("images/*/lock.prefix.json")
+    locked = lock.read_text()
+    mirror.add_wheel(packages.folder, "second", "2.0")
+    assert '"gxx"' in locked and user.run("--force").code == 0 and lock.read_text() == locked
 
 
 def test_an_update_that_fails_or_is_killed_changes_nothing_and_one_that_passes_loses_nothing(user, packages):

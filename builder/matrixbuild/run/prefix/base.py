@@ -116,7 +116,8 @@ class BaseBuild:
         self, known: CondaPackages, specs: Sequence[str], extras: Sequence[str], debian: Sequence[str]
     ) -> None:
         stand_ins = known.standing_in_for(debian)
-        pins = [f"{name}={pin}" for name, pin in self.lock.packages.get("conda", {}).items()] if self.lock else []
+        locked = self.lock.packages.get("conda", {}) if self.lock else {}
+        pins = [f"{name} =={pin.replace('=', ' ')}" for name, pin in locked.items()]
         optional = [*extras, *dict.fromkeys(stand_ins.values())]
         cuda = series(self.combination.cuda)
         left_out = self.installers.conda_install(self.prefix, self.attempt, specs, optional, pins, cuda)
