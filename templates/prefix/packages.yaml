@@ -10,17 +10,18 @@ for_wanted_packages: [cmake <4]
 
 # A pattern for the Debian packages that a prefix does not need: it has its own, or they serve only a container.
 needless: >-
-  build-essential|binutils|make|ninja-build|patch|cmake|(gcc|g\+\+|cpp)(-[\d.]+)?|libc6(-dev)?|libopenblas.*|
+  build-essential|binutils|make|ninja-build|patch|cmake|(gcc|g\+\+|cpp)(-[\d.]+)?|libc6(-dev)?|libgcc.*|libstdc.*|libopenblas.*|
   (lib)?python.*|ca-certificates|sudo|openssh-server|apt-.*|software-properties-common|gnupg2?|locales|tzdata|lsb-release|
   (lib)?nvidia-.*|cuda(-.*)?|libcuda.*|lib(cudnn|nccl|cublas|cufft|curand|cusolver|cusparse).*
 
-# For each package of conda-forge, the Debian packages that it stands in for. Any other is tried under its own name.
+# For each package of conda-forge, the Debian packages that it stands in for, with * for any text.
+# Any other is tried under its own name.
 debian:
   alsa-lib: [libasound2, libasound2-dev, libasound2t64]
   assimp: [libassimp-dev]
   bzip2: [libbz2-dev]
   cairo: [libcairo2, libcairo2-dev]
-  ceres-solver: [libceres-dev]
+  ceres-solver: [libceres*]
   cgal-cpp: [libcgal-dev]
   dbus: [libdbus-1-3]
   eigen <4: [libeigen3-dev]
@@ -29,18 +30,18 @@ debian:
   flann: [libflann-dev]
   fontconfig: [libfontconfig1]
   freeglut: [freeglut3-dev]
-  freeimage: [libfreeimage-dev]
+  freeimage: [libfreeimage*]
   freetype: [libfreetype6, libfreetype6-dev]
   gflags: [libgflags-dev]
-  glew: [libglew-dev]
+  glew: [libglew*]
   glfw: [libglfw3, libglfw3-dev]
   glm: [libglm-dev]
-  glog: [libgoogle-glog-dev]
+  glog: [libgoogle-glog*]
   gmp: [libgmp-dev]
+  gtest: [libgtest-dev]
   hdf5: [libhdf5-dev]
   libaio: [libaio1, libaio-dev]
-  libboost-devel: [libboost-all-dev, libboost-dev, libboost-filesystem-dev, libboost-graph-dev,
-                   libboost-program-options-dev, libboost-system-dev, libboost-test-dev, libboost-thread-dev]
+  libboost-devel: [libboost*]
   libcxx: [libc++1]
   libcxxabi: [libc++abi1]
   libdrm: [libdrm2]
@@ -84,6 +85,7 @@ debian:
   openssl: [libssl-dev]
   portaudio: [libportaudio2, portaudio19-dev]
   pybind11: [pybind11-dev]
+  qt-main 5.*: [libqt5*, qtbase5-dev]
   rdma-core: [libibverbs1]
   sparsehash: [libsparsehash-dev]
   suitesparse: [libsuitesparse-dev]

@@ -40,7 +40,7 @@ class Packages:
             theirs = [each.spec for each in source.declared if each.name == "torch"]
             # An alternative for another torch has pins for that torch.
             if source in followed or not torch or not theirs or any(agree(each, torch.spec) for each in theirs):
-                self._take(source, whole=source in followed)
+                self._take(source, source in followed, imported)
         for name, facts in cuda_packages().items():
             if name in self.listed and facts.replaces:
                 self.listed.pop(facts.replaces, None)
@@ -65,14 +65,23 @@ class Packages:
         plain = [each for each in self.listed.values() if not self._is_cuda(each)]
         return plain, [self._as_extension(each) for each in self.listed.values() if self._is_cuda(each)]
 
-    def _take(self, source: Source, whole: bool) -> None:
-        """From a dump, or from another way to install, only the packages that the code imports are taken."""
+    def _take(self, source: Source, whole: bool, imported: Sequence[Use]) -> None:
+        """From a dump, or from another way to install, only the packages that the code imports are taken.
+
+        One from git may need a long compile, so there it must be an entry point that imports it.
+        """
+
+        def is_needed(package: Package) -> bool:
+            if package.git and imported and not whole:
+                return any(provides(package.name, use.imported) for use in imported)
+            return self._is_imported(package.name)
+
         wanted = [each for each in source.packages if self._is_wanted(each)]
         kept = [
             each
             for each in wanted
             if (whole and (not source.is_dump or self._is_cuda(each) or python_packages()[each.name].used_indirectly))
-            or self._is_imported(each.name)
+            or is_needed(each)
             or each.name in self.listed
         ]
         for package in kept:
@@ -85,7 +94,9 @@ class Packages:
             left = [
                 each for each in wanted if each.name not in self.listed and (self._is_cuda(each) or not source.is_dump)
             ]
-            self._note_all("package-left-out", "Only another way to install has these, and no code imports them", left)
+            self._note_all(
+                "package-left-out", "Only another way to install has these, and the code does without them", left
+            )
             return
         for finding in source.findings:
             self.tree.note(*finding)

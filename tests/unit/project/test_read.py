@@ -407,3 +407,10 @@ def test_a_package_that_a_file_is_ready_to_do_without_is_not_added(read):
     code += "def second():\n    from scipy import ndimage\nfirst(), second()"
     project = read({"README.md": readme("pip install tqdm", "python train.py"), "train.py": code})
     assert requirements(project) == ["tqdm", "pyyaml"]
+
+
+def test_a_git_package_of_another_way_to_install_is_taken_only_if_an_entry_point_imports_it(read):
+    from_git = "".join(f"RUN pip install git+https://example.org/lab/{name}.git\n" for name in ("Used", "Aside"))
+    files = {"README.md": readme("pip install tqdm", "python train.py"), "Dockerfile": f"FROM ubuntu\n{from_git}"}
+    project = read(files | {"train.py": "import Used", "models/other.py": "import Aside"})
+    assert [each.name for each in project.packages] == ["tqdm", "used"]

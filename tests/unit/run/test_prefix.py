@@ -171,9 +171,14 @@ def test_nvcc_gets_the_architectures_that_torch_leaves_out(tmp_path, renderer, f
 
 
 def test_system_packages_get_conda_forges_names(renderer):
-    asked = ["libgl1-mesa-glx", "libeigen3-dev=3.4", "g++-9", "python3-dev", "sh", "no-such-program"]
+    asked = ["libgl1-mesa-glx", "libeigen3-dev=3.4", "libglew2.2", "g++-9", "python3-dev", "sh", "no-such-program"]
     found = CondaPackages.read(renderer).standing_in_for(asked)
-    assert found == {"libgl1-mesa-glx": "libgl", "libeigen3-dev": "eigen <4", "no-such-program": "no-such-program"}
+    assert found == {
+        "libgl1-mesa-glx": "libgl",
+        "libeigen3-dev": "eigen <4",
+        "libglew2.2": "glew",
+        "no-such-program": "no-such-program",
+    }
 
 
 @pytest.mark.parametrize(

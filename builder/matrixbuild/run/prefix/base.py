@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from importlib.metadata import distributions
 from pathlib import Path
 
@@ -48,10 +49,10 @@ class CondaPackages(Struct, frozen=True):
 
     def standing_in_for(self, debian: Sequence[str]) -> dict[str, str]:
         """By Debian's name. A program that this machine has already, such as git, is left to it."""
-        known = {name: spec for spec, names in self.debian.items() for name in names}
+        known = {pattern: spec for spec, patterns in self.debian.items() for pattern in patterns}
         names = (each.partition("=")[0].partition(":")[0] for each in debian)
         return {
-            name: known.get(name, name)
+            name: next((spec for pattern, spec in known.items() if fnmatchcase(name, pattern)), name)
             for name in names
             if not re.fullmatch(self.needless.replace(" ", ""), name) and not shutil.which(name, path="/usr/bin:/bin")
         }
