@@ -23,6 +23,8 @@ COMMENT_OR_TEXT = re.compile(
     r"""^[ \t]*#[ \t]*include.*|//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'""", re.M
 )
 DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w+)(.*)", re.M)
+# From torch 2.10 on, every header lies inside `#if !defined(A) && !defined(B)`.
+NONE_DEFINED = re.compile(r"\s*!\s*defined[\s(]*\w+[\s)]*(?:&&\s*!\s*defined[\s(]*\w+[\s)]*)*")
 INCLUDED = re.compile(r'\s*[<"]([^>"]+)')
 MACRO_CALL = re.compile(
     r"\b(?:[A-Z][A-Z0-9]*_\w*[A-Z0-9]|__attribute__|alignas|decltype)\b\s*(\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))?|\[\[.*?\]\]",
@@ -72,7 +74,7 @@ class Header:
         taken: list[bool] = []
         for kind, rest in DIRECTIVE.findall(code):
             if kind in ("if", "ifdef", "ifndef"):
-                taken.append(kind == "ifndef" or bool(re.fullmatch(r"\s*!\s*defined\W*\w+\W*", rest)))
+                taken.append(kind == "ifndef" or bool(NONE_DEFINED.fullmatch(rest)))
             elif kind in ("else", "elif", "endif") and taken:
                 taken[-1:] = [] if kind == "endif" else [False]
             elif kind == "include" and INCLUDED.match(rest):
