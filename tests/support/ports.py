@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-NEWEST = {"python": "3.13", "torch": "2.8.0", "cuda": "12.8", "numpy": "2.2.0", "pillow": "11.0.0", "scipy": "1.15.0"}
+NEWEST = {"python": "3.13", "torch": "2.8.0", "cuda": "12.8", "numpy": "2.4.0", "pillow": "11.0.0", "scipy": "1.15.0"}
 NEWEST |= {"scikit-image": "0.25.0", "pyyaml": "6.0.2", "yapf": "0.43.0"}
 STREAMS = "import torch\nfrom torch.nn.parallel._functions import _get_stream\n"
 PARALLEL = "class Mine(DistributedDataParallel):\n    def step(self):\n        "
@@ -86,6 +86,7 @@ PORTS = [
         "import scipy.misc\nimport scipy.special\nscipy.special.comb(4, 2)\n",
     ),
     Port("scipy-imread", "from scipy.misc import imresize, face\n", "from scipy.misc import face\n"),
+    Port("numpy-in1d", "import numpy as np\n~np.in1d(a, b)\n", "import numpy as np\n~np.isin(a, b).ravel()\n"),
     Port("scipy-windows", "from scipy.signal import kaiser\n", "from scipy.signal.windows import kaiser\n"),
     Port(
         "scipy-trapezoid",

@@ -114,3 +114,11 @@ def test_a_lazy_import_is_optional_only_if_nothing_but_a_branch_leads_to_it():
 def test_names_that_appear_only_at_run_time_or_are_asked_for_first_are_not_looked_up():
     code = "import torch\ntorch.ops.mine.kernel(1)\nif hasattr(torch, 'hpu') and torch.hpu.is_available(): torch.hpux"
     assert uses(code).keys() == {"torch", "torch.hpux"}
+
+
+def test_a_script_that_the_readme_runs_in_an_environment_of_its_own_is_optional(read):
+    page = readme("conda create -n paper", "pip install tqdm")
+    page += readme("conda create -n other", "pip install tensorflow", "python convert.py", heading="Converting data")
+    page += readme("python train.py", heading="Training")
+    project = read({"README.md": page, "convert.py": SCRIPT, "train.py": SCRIPT})
+    assert starts(project) == ["python train.py", "python convert.py (optional)"]

@@ -27,6 +27,7 @@ OTHER_SYSTEM = re.compile(r"^(?!.*(linux|ubuntu)).*\b(mac ?os|rocm|cpu[ -]only|d
 COMMAND = re.compile(
     r"(\$ )?(sudo |\w+=\S+ )*(pip3?|uv|conda|(micro)?mamba|python3?|apt(-get)?|cd|bash|sh|git|export) \S"
 )
+NEW_ENVIRONMENT = re.compile(r"^[\s$]*((conda|(micro)?mamba) (env )?create|python3? -m venv) ", re.M)
 WORTH_PARSING = re.compile(r"`|pip|conda|python|torch|cuda|nvcc|gcc|g\+\+", re.I)
 MAX_SENTENCES = 3000
 
@@ -59,13 +60,14 @@ def read_page(commands: Source, prose: Source) -> str:
     reader, lead, has_installed = CommandReader(commands), "", False
     headings: dict[str, str] = {}
     optional_before = 0  # How many optional packages stand before this section.
+    has_own_environment = False  # This section has made one, beside the project's.
     for previous, token in zip([None, *tokens], tokens, strict=False):
         if not token.map or not token.content:
             continue
         if previous and previous.type == "heading_open":
             headings = {tag: title for tag, title in headings.items() if tag < previous.tag}
             headings[previous.tag], lead, reader.shell.folder = token.content, "", "."
-            optional_before = len(commands.optional)
+            optional_before, has_own_environment = len(commands.optional), False
             continue
         # The page's title says nothing about a step.
         titles = [title for tag, title in headings.items() if tag != "h1" or len(headings) == 1]
@@ -86,8 +88,9 @@ def read_page(commands: Source, prose: Source) -> str:
         else:
             _read_block(token, reader, prose if is_setup else None, lead)
             lead = ""
+        has_own_environment |= has_installed and bool(NEW_ENVIRONMENT.search(token.content))
         for run in commands.runs[runs_before:] if not is_setup else ():
-            run.is_optional |= len(commands.optional) > optional_before
+            run.is_optional |= has_own_environment or len(commands.optional) > optional_before
         has_installed |= is_setup and bool(commands.packages or commands.references)
     return "\n".join(COMMENT.findall(text))
 

@@ -31,6 +31,13 @@
     'numpy\.lib\.pad': numpy.pad
     'numpy\.math': math
 
+- name: numpy-in1d
+  packages: {numpy: ">=2.4"}
+  why: NumPy 2.4 removed in1d, which is isin with a flat result.
+  source: the deprecation warning in NumPy 2.0
+  at_run_time: true
+  rewrite: in1d
+
 - name: torch-six-names
   when: {torch: ">=2.0"}
   why: torch._six left torch. These names only stood for Python's own.

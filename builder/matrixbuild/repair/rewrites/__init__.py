@@ -19,6 +19,7 @@ _REWRITES: dict[str, Callable[[Rule, Tree], Iterator[tuple[Source, Change]]]] = 
     "gpu-queries": gpu.refuse_other_queries,
     "include-paths": builder_arguments.make_includes_absolute,
     "imread": ports.define_imread,
+    "in1d": ports.flatten_isin,
     "library": flags.remove_library,
     "loaded-module": imports.register_loaded_module,
     "local-rank": ports.accept_hyphenated_rank,

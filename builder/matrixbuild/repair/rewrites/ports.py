@@ -147,6 +147,18 @@ def name_yaml_loader(rule: Rule, tree: Tree) -> Changes:
                 yield script, Change(script.start(call), edits, ("import yaml",) if edits and not module else ())
 
 
+def flatten_isin(rule: Rule, tree: Tree) -> Changes:
+    """`isin` keeps the shape of its first argument, where `in1d` flattened it. Their parameters have other names."""
+    for script in tree.importers("numpy"):
+        for call in script.calls_of(r"numpy\.in1d") if "in1d" in script.code else ():
+            if isinstance(call.func, ast.Attribute) and len(call.args) > 1 and call not in script.with_fallback:
+                name, end = script.end(call.func), script.end(call)
+                yield (
+                    script,
+                    Change(script.start(call), (Edit(name - len("in1d"), name, "isin"), Edit(end, end, ".ravel()"))),
+                )
+
+
 def ask_stft_for_real_pairs(rule: Rule, tree: Tree) -> Changes:
     for script in _scripts(rule, tree, ["torch"]):
         for call in script.calls_of(r"torch\.stft"):
