@@ -68,7 +68,7 @@ class Packages:
     def _take(self, source: Source, whole: bool, imported: Sequence[Use]) -> None:
         """From a dump, or from another way to install, only the packages that the code imports are taken.
 
-        One from git may need a long compile, so there it must be an entry point that imports it.
+        From another way to install, a git package is taken only if an entry point imports it.
         """
 
         def is_needed(package: Package) -> bool:

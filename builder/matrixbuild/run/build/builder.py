@@ -4,9 +4,13 @@ import re
 import shutil
 from dataclasses import dataclass, field
 
+from msgspec import structs
+
 from ...engine.download_cache import trim_downloads
 from ...engine.protocol import BuildRequest, Engine, Image
+from ...engine.task import Place
 from ...util.errors import MachineError
+from ...util.files import digest
 from ...util.findings import Finding
 from ...util.process import Exit
 from ...util.resources import GB
@@ -21,6 +25,22 @@ _LOST = re.compile(r"failed to solve: not found$|^Error: .*(?:layer|image) not k
 
 class ImageMeasurement(Measurement):
     findings: list[Finding]
+
+
+def measure(place: Place, scheduler: Scheduler, attempt: Attempt) -> ImageMeasurement:
+    attempt.detail("measuring")
+    exit, measured = ask(MEASURE, place, ImageMeasurement, scheduler, attempt.write)
+    attempt.require_success(exit)
+    assert measured
+    return measured
+
+
+def note_measurement(measured: ImageMeasurement, request: str | None, content: str, attempt: Attempt) -> None:
+    """Fills in the record of a build."""
+    draft = attempt.draft
+    draft.subject = structs.replace(draft.subject, content=content)
+    draft.versions, draft.packages, attempt.findings = measured.versions, measured.packages, measured.findings
+    draft.add_keys(image=digest([request, draft.packages]), compiler_inputs=measured.compiler_inputs)
 
 
 @dataclass(frozen=True)
@@ -58,11 +78,7 @@ class Builder:
     def build_and_measure(self, request: BuildRequest, attempt: Attempt, is_small: bool = False) -> MeasuredImage:
         image = self.build(request, attempt, is_small)
         with attempt.after(self.scheduler.budget.hold(ONE_STEP)):
-            attempt.detail("measuring")
-            exit, measured = ask(MEASURE, self.engine.place(image), ImageMeasurement, self.scheduler, attempt.write)
-        attempt.require_success(exit)
-        assert measured
-        return MeasuredImage(request.tag, image, measured)
+            return MeasuredImage(request.tag, image, measure(self.engine.place(image), self.scheduler, attempt))
 
     def has_made(self, content: str | None) -> bool:
         return content in self.replaced or content in self.engine.built_contents()

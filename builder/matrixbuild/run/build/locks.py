@@ -22,7 +22,7 @@ Notice = Callable[[str], None]
 def lock_to_follow(
     workspace: Workspace, combination: Combination, base: BaseImage | None, latest: str | None, notice: Notice
 ) -> Lock | None:
-    """Without a base, that of a prefix."""
+    """With no base, it looks for the lock of a prefix."""
     kind = base.kind if base else PREFIX
     own = read_lock(lock_path(workspace.images, combination.id, kind))
     lock = own or read_lock(lock_path(SHIPPED / "images", combination.id, kind))

@@ -8,14 +8,13 @@ from ...compat.resolve import BaseKind
 from ...engine.protocol import Engine
 from ...matrix.model import Combination
 from ...records.artifacts import tag_of
-from ...records.model import BUILD, Keys, Record, Subject
+from ...records.model import BUILD, Keys, Record
 from ...util.errors import MachineError
-from ...util.files import digest
 from ...workspace.locks import Lock
 from .. import reuse
 from ..attempt import Attempt, Draft, Recorder, StepFailed
 from ..environment import Environment
-from .builder import Builder, MeasuredImage
+from .builder import Builder, MeasuredImage, note_measurement
 from .full import FullRecipe
 from .recipe import Recipes
 
@@ -48,8 +47,7 @@ class BuildStep:
             )
         except (MachineError, StepFailed) as error:
             return NoImage(attempt.fail(error))
-        for finding in () if self.project else environment.record.findings:  # A project's run ends with a summary.
-            attempt.notice(f"{finding.message} ({finding.cause})\n  fix: {finding.fix}")
+        tell_findings(environment.record, attempt, self.project)
         return replace(environment, lock=recipe.lock)
 
     def full_image(self, plain: Environment, passes: Sequence[Record]) -> Environment | NoImage:
@@ -77,11 +75,13 @@ class BuildStep:
             raise MachineError("The image was removed just as it was to be used.")
         attempt.redo(decision.why)
         made = build()
-        draft.subject = Subject(content=made.image.content)
-        draft.versions, draft.packages = made.measured.versions, made.measured.packages
-        attempt.findings = made.measured.findings
-        draft.add_keys(image=digest([request, draft.packages]), compiler_inputs=made.measured.compiler_inputs)
+        note_measurement(made.measured, request, made.image.content, attempt)
         return Environment(made.tag, engine.place(made.image), attempt.finish("built"))
+
+
+def tell_findings(build: Record, attempt: Attempt, project: Path | None) -> None:
+    for finding in () if project else build.findings:  # A project's run ends with a summary.
+        attempt.notice(f"{finding.message} ({finding.cause})\n  fix: {finding.fix}")
 
 
 def begin_full(recorder: Recorder, plain: Environment) -> Attempt:

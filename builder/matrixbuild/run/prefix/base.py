@@ -14,6 +14,7 @@ import yaml
 from msgspec import Struct
 from packaging.utils import canonicalize_name
 
+from ...checks.index import TORCH_INDEX
 from ...compat.facts import Facts
 from ...compat.resolve import TorchBuild, torch_build
 from ...engine.task import Task
@@ -28,7 +29,6 @@ from ..scheduler import Scheduler
 from .installers import Installers
 from .layout import Layout
 
-PYTORCH_INDEX = "https://download.pytorch.org/whl"
 # Not the newest that this machine runs, since a cluster's other nodes may be older.
 SYSROOT, OLD_SYSROOT = "2.28", "2.17"
 
@@ -48,7 +48,7 @@ class CondaPackages(Struct, frozen=True):
         return msgspec.convert(yaml.safe_load(renderer.prefix_file("packages.yaml")), cls)
 
     def standing_in_for(self, debian: Sequence[str]) -> dict[str, str]:
-        """By Debian's name. A program that this machine has already, such as git, is left to it."""
+        """Maps each Debian name to conda-forge's. A program that this machine has, such as git, is left out."""
         known = {pattern: spec for spec, patterns in self.debian.items() for pattern in patterns}
         names = (each.partition("=")[0].partition(":")[0] for each in debian)
         return {
@@ -137,7 +137,7 @@ class BaseBuild:
         arguments = [*torch_requirements(torch), *torch.companions, *self._pip_flags(str(work))]
         variables = {}
         if torch.source == "pytorch":  # Its index also holds old copies of other packages, so both are compared.
-            index = self.installers.downloads.network.torch_mirror or PYTORCH_INDEX
+            index = self.installers.downloads.network.torch_mirror or TORCH_INDEX
             variables = {"UV_INDEX": f"{index.rstrip('/')}/{torch.variant}", "UV_INDEX_STRATEGY": "unsafe-best-match"}
             # torchaudio is built for one CUDA variant too.
             arguments += [each for each in self.combination.pip if re.match(r"(?i)torchaudio[^@]*$", each)]

@@ -74,11 +74,7 @@ class Installers(CondaForge):
             trial = Sandbox(Path("/etc"), {"PATH": "/usr/bin:/bin"}, self.downloads.cache, program)
             return not trial.run(Task(["true"]), lines.append).code
 
-        def fetch(folder: Path) -> Exit:
-            return self._conda(lines.append, "install", prefix=str(folder), specs=["bubblewrap"], optional=[], pins=[])[
-                0
-            ]
-
+        fetch = partial(self._install_tool, ["bubblewrap"], lines.append)
         if (own := shutil.which("bwrap")) and works(own):
             return own
         if works(fetched := str(self._tool("bubblewrap", fetch, lines) / "bin/bwrap")):
@@ -139,7 +135,7 @@ class Installers(CondaForge):
     def link_wheels(
         self, prefix: Layout, attempt: Attempt, arguments: Sequence[str], variables: Mapping[str, str]
     ) -> None:
-        """Outside the sandbox, across whose mounts nothing can be linked. It is for torch, before any other package."""
+        """Installs torch. It runs outside the sandbox, because no hard link can be made across its mounts."""
         command = [str(self._uv / "uv"), "--no-config", "pip", "install", f"--python={prefix.python}", "--no-build"]
         run = partial(self._on_host, [*command, *arguments], attempt.write, variables)
         retrying()(lambda: attempt.require_success(run(), downloads=True))
@@ -182,9 +178,10 @@ class Installers(CondaForge):
                 relay.kill()
 
     def install(self, folder: Path, packages: Sequence[str], environment: Environment) -> bool:
-        return not self._conda(lambda _: None, "install", prefix=str(folder), specs=packages, optional=[], pins=[])[
-            0
-        ].code
+        return not self._install_tool(packages, lambda _: None, folder).code
+
+    def _install_tool(self, packages: Sequence[str], on_line: LineSink, folder: Path) -> Exit:
+        return self._conda(on_line, "install", prefix=str(folder), specs=packages, optional=[], pins=[])[0]
 
     def search(self, package: str, environment: Environment, on_line: LineSink, work: Path) -> list[CondaBuild] | None:
         exit, builds = self._conda(on_line, "builds", package=package)

@@ -18,7 +18,7 @@ TORCH_AND_ITS_LIBRARIES = re.compile(r"torch(vision|audio)?|(pytorch-)?triton|nv
 
 
 class State(Struct, frozen=True):
-    """It is written last, so a prefix that has one is whole."""
+    """What a prefix notes about itself. The file is written last, so a prefix that has it is complete."""
 
     content: str
     works: bool = False  # Every check passed in it.

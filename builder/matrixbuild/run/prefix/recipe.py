@@ -7,12 +7,12 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from ...checks.index import TORCH_INDEX
 from ...compat.resolve import TorchBuild
 from ...matrix.model import Combination
 from ...render.context import CXX_RUNTIME
 from ...util.files import digest, write_atomically
 from ...util.git import without_login
-from .base import PYTORCH_INDEX
 from .folder import OWN, link_or_copy
 from .layout import Layout
 
@@ -47,7 +47,7 @@ def write_recipe(
 
     pins = _pip_pins(prefix, combination, packages.get("git", {}))
     pins |= {canonicalize_name(wheel.name.partition("-")[0]): f"./wheels/{wheel.name}" for wheel in wheels}
-    index = [f"--extra-index-url {PYTORCH_INDEX}/{torch.variant}"] if torch.source == "pytorch" else []
+    index = [f"--extra-index-url {TORCH_INDEX}/{torch.variant}"] if torch.source == "pytorch" else []
     write_atomically(
         folder / "requirements.txt", how + "".join(f"{line}\n" for line in (*index, *sorted(pins.values())))
     )

@@ -23,11 +23,11 @@ from ...workspace.folder import Workspace
 from ...workspace.locks import Lock, constraints, locked_packages
 from .. import reuse
 from ..attempt import Attempt, Draft, Recorder, StepFailed
-from ..build.builder import ImageMeasurement
+from ..build.builder import ImageMeasurement, measure, note_measurement
 from ..build.full import check_packages, homes_in_checkout
 from ..build.locks import blame_lock, lock_to_follow
-from ..build.step import NoImage
-from ..environment import MEASURE, CheckEnvironment, Environment, ask, listed_packages
+from ..build.step import NoImage, tell_findings
+from ..environment import CheckEnvironment, Environment, listed_packages
 from ..scheduler import ONE_STEP, Scheduler
 from .base import BaseBuild
 from .folder import PrefixFolder
@@ -53,7 +53,7 @@ class PrefixStep:
     project: Path | None
 
     def image(self, combination: Combination) -> Environment | NoImage:
-        # It has no name, since the base is the same in whichever folder it lies.
+        # The subject has no name, since a base is the same in any folder.
         keys = Keys(recipe=self.renderer.prefix_key(combination))
         attempt = self.recorder.begin("build", Draft(combination, BUILD, "build", Subject("prefix"), keys=keys))
         try:
@@ -79,14 +79,13 @@ class PrefixStep:
             environment = self._reuse_or(partial(self._build_base, build, own), self.folder.base, request, own, attempt)
         except (MachineError, StepFailed) as error:
             return NoImage(attempt.fail(error))
-        for finding in () if self.project else environment.record.findings:  # A project's run ends with a summary.
-            attempt.notice(f"{finding.message} ({finding.cause})\n  fix: {finding.fix}")
+        tell_findings(environment.record, attempt, self.project)
         if borrowed:  # Its pins for the checks and their sources still hold.
             lock = structs.replace(borrowed, packages=locked_packages(environment.record), base_digest=None)
         return replace(environment, lock=lock)
 
     def _locks(self, combination: Combination, attempt: Attempt) -> tuple[Lock | None, Lock | None]:
-        """The prefix's own lock, or else the image's, of which all but conda's packages carry over."""
+        """The prefix's own lock, and the image's if it has none. The image's conda packages are not taken over."""
         if self.policy.upgrade:
             return None, None
         if own := lock_to_follow(self.workspace, combination, None, None, attempt.notice):
@@ -161,7 +160,8 @@ class PrefixStep:
         attempt.redo(decision.why)
         with attempt.after(self.scheduler.budget.hold(ONE_STEP)), full_disk_as_fault():
             measured = build()
-            content = note_measurement(measured, request, attempt)
+            content = content_of(measured, request)
+            note_measurement(measured, request, content, attempt)
             prefix.save(State(content))
         return self.environment(prefix, attempt.finish("built"))
 
@@ -169,11 +169,7 @@ class PrefixStep:
         return Environment(str(prefix.path), self.installers.place(prefix), record)
 
     def measure(self, prefix: Layout, attempt: Attempt) -> ImageMeasurement:
-        attempt.detail("measuring")
-        exit, measured = ask(MEASURE, self.installers.place(prefix), ImageMeasurement, self.scheduler, attempt.write)
-        attempt.require_success(exit)
-        assert measured
-        return measured
+        return measure(self.installers.place(prefix), self.scheduler, attempt)
 
     def prepare(self, environment: Environment, fitted: FittedCheck, attempt: Attempt) -> CheckEnvironment:
         """A check's own packages, in a virtual environment. Its system packages are in the base already."""
@@ -202,10 +198,6 @@ class PrefixStep:
         return CheckEnvironment(environment.place, (f"{folder}/bin/python",), {str(folder): folder})
 
 
-def note_measurement(measured: ImageMeasurement, request: str | None, attempt: Attempt) -> str:
-    """Returns the content of the prefix, which is the same wherever the same packages are installed."""
-    draft, content = attempt.draft, digest([request, measured.packages, measured.compiler_inputs])
-    draft.subject = structs.replace(draft.subject, content=content)
-    draft.versions, draft.packages, attempt.findings = measured.versions, measured.packages, measured.findings
-    draft.add_keys(image=digest([request, draft.packages]), compiler_inputs=measured.compiler_inputs)
-    return content
+def content_of(measured: ImageMeasurement, request: str | None) -> str:
+    """Two prefixes with the same packages have the same content, wherever they lie."""
+    return digest([request, measured.packages, measured.compiler_inputs])

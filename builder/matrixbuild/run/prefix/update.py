@@ -15,12 +15,13 @@ from ...util.errors import MachineError, full_disk_as_fault
 from ...util.files import write_atomically
 from ...workspace.locks import constraints, lockable
 from ..attempt import Draft, DryRunStop, StepFailed
+from ..build.builder import note_measurement
 from ..environment import Environment
 from ..outcome import Outcome
 from ..pipeline import Checker, Prover
 from .base import installed_packages
 from .layout import Layout, State
-from .step import PrefixStep, note_measurement
+from .step import PrefixStep, content_of
 
 
 def prove_in_prefix(step: PrefixStep, prover: Prover, combination: Combination, origin: State) -> Outcome:
@@ -69,7 +70,7 @@ def _keep_or_put_back(step: PrefixStep, outcome: Outcome, origin: State) -> None
 
 
 def _install_users_packages(step: PrefixStep, old: Layout) -> None:
-    """Those that the user had added. They move no package that was checked."""
+    """Installs again what the user had added, without changing any package that was checked."""
     prefix, notice = step.folder.environment, step.recorder.progress.notice
     if old.state is None:
         return
@@ -127,5 +128,5 @@ def _as_it_is_now(step: PrefixStep, build: Record) -> Environment:
         raise MachineError(f"{prefix.path} could not be measured: {error}") from None
     if measured.packages == build.packages:
         return step.environment(prefix, attempt.reuse(build, "It is as it was built."))
-    note_measurement(measured, build.keys.request, attempt)
+    note_measurement(measured, build.keys.request, content_of(measured, build.keys.request), attempt)
     return step.environment(prefix, attempt.finish("built"))
