@@ -18,7 +18,7 @@ def plan_project(named: NamedProject, workspace: Workspace, scope: Scope, keep_c
     checkout, versions = fetch_project(named, workspace, scope, keep_clone), scope.versions
     extras = [name.strip() for each in scope.extras for name in each.split(",")]
     read = partial(read_project, checkout.folder, versions.python, scope.entries or named.entry_points, extras)
-    project = read()
+    project = read(versions.software)
     if not any(versions.gpu):
         cards = tuple(arch.removesuffix("+PTX").rstrip("af") for arch in read_all_archs(scope.archs))
         versions = replace(versions, gpu=cards) if cards else for_this_machine(versions)

@@ -151,6 +151,13 @@ def test_a_script_is_followed_for_the_chosen_versions(cli, tmp_path, script, cud
     assert planned(cli, tmp_path, files, "--cuda", cuda)["wanted"] == wanted
 
 
+@pytest.mark.parametrize(("cuda", "torch"), [("11.8", "2.4.0"), ("12.8", "2.8.0")])
+def test_a_script_that_only_sets_torchs_version_declares_it(cli, tmp_path, cuda, torch):
+    script = 'case "$CUDA_VERSION" in\n11.8) TORCH_VERSION="==2.4.0";;\n12.8) TORCH_VERSION=2.8.0;;\nesac\n'
+    files = {"README.md": readme("bash setup.sh"), "setup.sh": script + "export TORCH_VERSION=${TORCH_VERSION:-}"}
+    assert str(planned(cli, tmp_path, files, "--cuda", cuda)["combinations"][0]["torch"]).startswith(torch)
+
+
 def test_plan_says_when_no_wheel_has_code_for_the_card(cli, tmp_path):
     write(tmp_path / "repo", {"requirements.txt": "spconv-cu113"})
     said = {gpu: cli("plan", "--project", "repo", "--gpu", gpu) for gpu in ("RTX 5090", "H100")}

@@ -297,6 +297,15 @@ def test_a_jit_wrapper_is_told_by_its_callers(read):
     assert (call.function, call.needs_arguments, call.wrapper) == ("_init", False, "plugin")
 
 
+def test_a_wrappers_caller_that_needs_arguments_is_named_as_not_built(read):
+    wrapper = f"{LOAD}def build(**given):\n    return load(**given)"
+    caller = "import jit\ndef setup({}):\n    jit.build(name='{}', sources=['k.cu'])"
+    files = {"jit.py": wrapper, "a.py": caller.format("", "plain"), "b.py": caller.format("config", "tuned")}
+    message = said(read({**files, "k.cu": ""}), "extension-not-built")
+    assert "tuned (b.py:3) is neither built nor tested" in message
+    assert "plain" not in message
+
+
 def test_only_torchs_load_counts(read):
     inline = "from torch.utils import cpp_extension as c\nclass M:\n  def f(self):\n    c.load_inline('x', '')"
     files = {"a.py": f"# {LOAD}# load('a', [])\ntorch.load('b')", "tests/b.py": f"{LOAD}load('b', [])", "c.py": inline}

@@ -52,8 +52,20 @@ def jit_extensions(tree: Tree, imports: Imports, where: Callable[[str], bool]) -
         if re.search(r"""TORCH_CUDA_ARCH_LIST['"]\] *=""", text):
             message = f"{file} sets TORCH_CUDA_ARCH_LIST itself, so it may compile for other GPUs than the image's."
             tree.note("fixed-architectures", message, "Nothing: compiling it ahead overrules that line.")
+        if not all(each.needs_arguments for each in calls):
+            _note_calls_left(tree, [each for each in calls if each.needs_arguments])
         is_used = any(users) or "__main__" in text or "/" not in file
         yield Extension(name, "jit", file, calls=tuple(calls), is_used=is_used)
+
+
+def _note_calls_left(tree: Tree, calls: list[JitCall]) -> None:
+    """The wrapper's other calls are built, and their pass must not be read as one of these."""
+    for call in calls:
+        message = (
+            f"{call.name or 'An extension'} ({call.file}:{call.line}) is neither built nor tested, "
+            f"because {call.function}() cannot be called without arguments. It compiles on first use."
+        )
+        tree.note("extension-not-built", message, "To test it, give `--try` a command that uses it.")
 
 
 def _calls(tree: Tree, imports: Imports, file: str, module: ast.Module) -> Iterator[JitCall]:

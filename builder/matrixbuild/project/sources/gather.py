@@ -34,6 +34,7 @@ KINDS = (
     (Kind.SCRIPT, re.compile(r"(.*/)?[^/]*(install|setup|env|build|make|compile)[^/]*\.(ba)?sh")),
     (Kind.CONDA, re.compile(rf"({TOP}[^/]*|.*(env|conda|requirement)[^/]*)\.ya?ml")),
 )
+TORCH_VARIABLE = re.compile(r"(?i)(py)?torch_ver(sion)?")
 SECONDARY = re.compile(
     r"(?<![a-z])(dev|docs?|tests?|lint|ci|cpu|mac(os)?|osx|win(dows)?|rocm|optional|extras?|old)(?![a-z])"
 )
@@ -141,7 +142,9 @@ def _read(source: Source, folder: str) -> None:
         source.kind = Kind.CONDA if is_conda_file(source.text()) else Kind.REQUIREMENTS
     if source.kind == Kind.SCRIPT:
         own_folder = posixpath.relpath(f"/{parent(source.file)}", f"/{folder}")
-        CommandReader(source, Shell(folder)).read(OWN_FOLDER.sub(lambda _: own_folder, source.text()))
+        shell = Shell(folder)
+        CommandReader(source, shell).read(OWN_FOLDER.sub(lambda _: own_folder, source.text()))
+        _declare_torch_variable(source, shell)
     else:
         readers = {
             Kind.CONDA: read_package_list,
@@ -150,6 +153,17 @@ def _read(source: Source, folder: str) -> None:
             Kind.DOCKERFILE: read_dockerfile,
         }
         readers[source.kind](source)
+
+
+def _declare_torch_variable(source: Source, shell: Shell) -> None:
+    """A script may only set TORCH_VERSION, and leave the installing to another script or to a constraints file."""
+    if any(each.name == "torch" for each in source.declared):
+        return
+    for name, value in shell.variables.items():
+        if TORCH_VARIABLE.fullmatch(name) and (version := re.fullmatch(r"(?:==)?(\d\.\d+(?:\.\d+)?)", value)):
+            lines = enumerate(source.text().split("\n"), 1)
+            line = next((number for number, text in lines if f"{name}=" in text and value in text), 1)
+            source.declare("torch", f"=={version[1]}.*", line)
 
 
 def _rank(source: Source) -> tuple[object, ...]:
