@@ -92,6 +92,12 @@ def apt_packages() -> dict[str, str]:
     return {name: version for name, _, version in (row.partition(" ") for row in rows)}
 
 
+def apt_sources() -> dict[str, str]:
+    """Advisories are filed under the source package, such as glibc for libc6. Its version follows where it differs."""
+    rows = run("dpkg-query", "--show", "--showformat=${Package} ${Source}\\n").splitlines()
+    return {name: source for name, _, source in (row.partition(" ") for row in rows) if source}
+
+
 def compiler_inputs(measured: dict[str, str], packages: dict[str, dict[str, str]]) -> str:
     """A hash of all that a compiler sees here. Other Python packages stay out, so wheels outlive them."""
     scratch = os.environ.get("MATRIXBUILD_SCRATCH", "\0")  # enter.sh puts a new folder on PATH each time.
@@ -130,7 +136,7 @@ def main() -> None:
     packages = {"pip": pip_packages(), "conda": conda_packages(Path(sys.base_prefix))}
     if not PREFIX:
         packages.update({f"conda-{name}": conda_packages(Path("/opt", name)) for name in ("gcc", "cuda", "sanitizer")})
-        packages["apt"] = apt_packages()
+        packages.update({"apt": apt_packages(), "apt-source": apt_sources()})
     measured = versions(packages["pip"])
     report = {
         "python": sys.executable,

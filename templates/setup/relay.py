@@ -37,6 +37,7 @@ PAGE = re.compile(r"/(pypi|torch)((?:/\w[\w.-]*){1,3})/?")
 FILE = re.compile(r"/files/(\w+)/[^/]*?(\.metadata)?")
 BLOCK = 2**20
 TIMEOUT_SECONDS = 300
+NOBODY = 65534  # The user that unprivileged.sh gives the installer.
 
 
 def without_login(address: str) -> str:
@@ -173,8 +174,24 @@ def proxy_adding_login(proxy: SplitResult) -> type[socketserver.BaseRequestHandl
     return Proxy
 
 
+def owner_of(client_port: int, server_port: int) -> int | None:
+    """The user whose socket made this connection on loopback, from the kernel's table."""
+    ends = [f"0100007F:{port:04X}" for port in (client_port, server_port)]
+    for _ in range(3):  # A table that changes while it is read can skip a row.
+        for row in map(str.split, Path("/proc/net/tcp").read_text().splitlines()):
+            if row[1:3] == ends:
+                return int(row[7])
+    return None
+
+
 class Server(ThreadingHTTPServer):
     request_queue_size = 256  # uv opens fifty connections at once.
+    adds_logins = any(urlsplit(each).username for each in [*INDEXES.values(), *urllib.request.getproxies().values()])
+
+    def verify_request(self, _: Any, client: Any) -> bool:
+        """Loopback is open to every user of a shared machine, and the logins are not theirs to use."""
+        users = (os.getuid(), NOBODY) if os.getuid() == 0 else (os.getuid(),)
+        return not self.adds_logins or owner_of(client[1], self.server_port) in users
 
 
 def serve(handler: type[socketserver.BaseRequestHandler]) -> str:

@@ -1,5 +1,6 @@
 import io
 import tarfile
+from dataclasses import replace
 
 import pytest
 
@@ -46,9 +47,17 @@ def on_x86(engine):
 
 
 @pytest.mark.usefixtures("on_x86")
-def test_a_stand_in_under_nvidias_name_is_not_recorded_as_nvidia(project, engine, tiny_base):
+@pytest.mark.parametrize("inherits", [False, True], ids=["plain", "with-label-and-digest"])
+def test_a_stand_in_under_nvidias_name_is_not_recorded_as_nvidia(project, engine, tiny_base, inherits, monkeypatch):
     use_patch_release(project)
     engine.tag(engine.image(tiny_base), TAG)
+    if inherits:  # As Podman and the containerd store show an image that was built on NVIDIA's.
+        found, labels = type(engine).image, {"maintainer": "NVIDIA CORPORATION"}
+        derived = replace(engine.image(TAG), labels=labels, digests=(f"nvidia/cuda@sha256:{'0' * 64}",))
+        traits = replace(engine.traits, digests_local_images=True)
+        monkeypatch.setattr(type(engine), "image", lambda self, name: derived if name == TAG else found(self, name))
+        monkeypatch.setattr(type(engine), "traits", traits)
+        monkeypatch.setattr(type(engine), "presence", lambda *_: "gone")
     try:
         result = project.run("--base", "nvidia")
     finally:

@@ -203,6 +203,9 @@ def test_an_update_that_fails_or_is_killed_changes_nothing_and_one_that_passes_l
 @pytest.mark.parametrize("sandbox", [[], ["--no-sandbox"]], ids=["sandbox", "no-sandbox"])
 def test_a_project_starts_in_a_prefix_inside_its_checkout_and_sees_no_password(user, packages, sandbox, monkeypatch):
     spy = "import os\nassert 'sesame' not in str(os.environ)\n"
+    if not sandbox:  # It also tries to patch torch in place, as some builds do.
+        spy += "import contextlib, torch\nwith contextlib.suppress(OSError):\n"
+        spy += "    open(torch.__file__, 'a').write('# patched')\n"
     mirror.add_source(packages.folder, "spy", "1.0", "", spy)
     monkeypatch.setattr(packages, "authorization", "Basic " + b64encode(b"me:sesame").decode())
     (user.folder / "matrix.yaml").unlink()
@@ -214,6 +217,8 @@ def test_a_project_starts_in_a_prefix_inside_its_checkout_and_sees_no_password(u
     )
     assert (result.code, result.statuses["start"]) == (0, "compiled"), result.out + result.err
     assert user.activated(f"python {user.folder}/envs/tools/train.py") == "own"
+    cached = list(packages.cache.glob("packages/uv/**/torch.py"))
+    assert cached and all(each.read_text() == stand_ins.TORCH and each.stat().st_mode & 0o200 for each in cached)
     assert subprocess.run(["grep", "-rIl", "me:sesame", user.folder], capture_output=True).stdout == b""
 
 

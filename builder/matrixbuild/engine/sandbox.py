@@ -56,6 +56,8 @@ class Sandbox(Place):
 
     def _flags(self, task: Task) -> Iterator[str]:
         yield from ("--unshare-all", "--die-with-parent", "--proc", "/proc", "--dev", "/dev")
+        if task.network != "none":  # Otherwise root's installs would write to read-only files that the cache shares.
+            yield from ("--cap-drop", "ALL")
         for folder in SYSTEM:
             yield from ("--ro-bind-try", folder, folder)
         for folder in filter(os.path.isdir, MASKED):

@@ -6,18 +6,19 @@ from typing import Any
 
 from packageurl import PackageURL
 
-from ..records.model import Record
+from ..records.model import APT_SOURCES, Record
 
 KIND = "application/vnd.cyclonedx+json"
 
 
 def sbom(build: Record, digest: str) -> bytes:
     distribution, release = _system(build.versions.get("os") or "linux")
+    sources = build.packages.get(APT_SOURCES, {})
     components = {
-        url.to_string(): {"type": "library", "name": name, "version": url.version, "purl": url.to_string()}
+        url.to_string(): _component(name, url, sources.get(name) if kind == "apt" else None)
         for kind, packages in build.packages.items()
         for name, version in packages.items()
-        if (url := _purl(kind, name, version, distribution, release))
+        if kind != APT_SOURCES and (url := _purl(kind, name, version, distribution, release))
     }
     # These lie in /usr/local/cuda as plain files, where no package manager may know of them.
     for name in ("cuda", "cudnn"):
@@ -31,6 +32,21 @@ def sbom(build: Record, digest: str) -> bytes:
     }
     head = {"bomFormat": "CycloneDX", "specVersion": "1.5", "version": 1, "metadata": metadata}
     return json.dumps(head | {"components": [{"bom-ref": key, **each} for key, each in components.items()]}).encode()
+
+
+def _component(name: str, url: PackageURL, source: str | None) -> dict[str, Any]:
+    """`source` is as dpkg gives it: `glibc`, or with a version of its own, `util-linux (2.38.1-5)`."""
+    component = {"type": "library", "name": name, "version": url.version, "purl": url.to_string()}
+    if not source:
+        return component
+    # Syft and Grype read the qualifier. Trivy reads the properties.
+    source_name, _, own_version = source.rstrip(")").partition(" (")
+    upstream = f"{source_name}@{own_version}" if own_version else source_name
+    known = {"SrcName": source_name, "SrcVersion": own_version or url.version}
+    return component | {
+        "purl": url._replace(qualifiers={**url.qualifiers, "upstream": upstream}).to_string(),
+        "properties": [{"name": f"aquasecurity:trivy:{key}", "value": value} for key, value in known.items()],
+    }
 
 
 def _system(pretty_name: str) -> tuple[str, str]:

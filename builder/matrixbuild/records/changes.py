@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Literal
 
 from .artifacts import name_of
-from .model import BUILD, PASSES, Record
+from .model import APT_SOURCES, BUILD, PASSES, Record
 from .status import group
 
 Kind = Literal["newly-failing", "newly-passing", "still-failing", "never-passed", "no-verdict"]
@@ -55,7 +55,8 @@ class Change:
 
 
 def _inputs(record: Record) -> dict[tuple[str, str], str]:
-    found = {(kind, name): each for kind, packages in record.packages.items() for name, each in packages.items()}
+    lists = {kind: packages for kind, packages in record.packages.items() if kind != APT_SOURCES}
+    found = {(kind, name): each for kind, packages in lists.items() for name, each in packages.items()}
     if record.base and record.base.content:
         found["base", record.base.image] = (record.base.digest or record.base.content)[:19]
     if source := record.source:

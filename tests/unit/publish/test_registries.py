@@ -141,6 +141,19 @@ def test_an_sbom_names_the_system_as_advisories_do(pretty_name, name, version):
     assert package["purl"] == f"pkg:deb/{name}/patch@2.7" + (f"?distro={name}-{version}" if version else "")
 
 
+def test_an_sbom_names_the_source_packages_that_advisories_are_filed_under():
+    packages = {
+        "apt": {"libc6": "2.36-9", "bsdutils": "1:2.38.1-5"},
+        "apt-source": {"libc6": "glibc", "bsdutils": "util-linux (2.38.1-5)"},
+    }
+    text = sbom(replace(record("built", "build"), versions={"os": "Debian 12"}, packages=packages), "sha256:0").decode()
+    assert JsonStrictValidator(SchemaVersion.V1_5).validate_str(text) is None
+    *found, _ = json.loads(text)["components"]
+    assert [each["purl"].partition("upstream=")[2] for each in found] == ["glibc", "util-linux%402.38.1-5"]
+    sources = [[item["value"] for item in each["properties"]] for each in found]
+    assert sources == [["glibc", "2.36-9"], ["util-linux", "2.38.1-5"]]
+
+
 class TokenRegistry(BaseHTTPRequestHandler):
     """Asks for a token as GHCR does, and is overloaded for a while: Debian's registry does neither."""
 

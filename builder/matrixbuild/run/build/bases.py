@@ -65,8 +65,11 @@ class Bases:
         # A tag moves, so an upgrade asks again. One that never came from a registry has nobody to ask.
         if image is None or (self.choice.upgrade and self._came_from_registry(image, reference)):
             image = self._pull(reference, attempt)
-        if expected.kind == "nvidia" and not _is_nvidias(image):
-            self.progress.notice(f"{base.image} on this engine is not NVIDIA's, so it is recorded as a custom base.")
+        if expected.kind == "nvidia" and not self._is_nvidias(image, reference):
+            self.progress.notice(
+                f"{base.image} on this engine is not NVIDIA's, or no registry confirms that it is, "
+                f"so it is recorded as a custom base."
+            )
             expected = BaseImage(kind="custom", image=expected.image)
         digest = None if expected.kind == "custom" else _digest(image, reference)
         return reference, BaseImage(kind=expected.kind, image=expected.image, content=image.content, digest=digest)
@@ -121,13 +124,26 @@ class Bases:
         return found
 
     def _came_from_registry(self, image: Image, reference: str) -> bool:
-        digest = _digest(image, reference)
-        if not (digest and self.choice.own_image and self.engine.traits.digests_local_images):
-            return bool(digest)
-        with suppress(MachineError):
-            if self.engine.presence(f"{_repository(reference)}@{digest}") == "present":
-                return True
+        if not _digest(image, reference):
+            return False
+        if not self.choice.own_image or self._is_digest_a_registrys(image, reference):
+            return True
         self.progress.notice("No registry confirms the --base-image, so the copy on this engine is used.")
+        return False
+
+    def _is_nvidias(self, image: Image, reference: str) -> bool:
+        """Anything can be tagged nvidia/cuda, and an image built on NVIDIA's inherits its label."""
+        has_digest = any("nvidia/cuda@" in digest for digest in image.digests)
+        has_label = image.labels.get("maintainer", "").startswith("NVIDIA CORPORATION")
+        is_locked = "@" in reference  # An earlier run confirmed that digest.
+        return has_digest and has_label and (is_locked or self._is_digest_a_registrys(image, reference))
+
+    def _is_digest_a_registrys(self, image: Image, reference: str) -> bool:
+        """Podman and the containerd store also give a digest to an image that was built here."""
+        if not self.engine.traits.digests_local_images:
+            return True
+        with suppress(MachineError):
+            return self.engine.presence(f"{_repository(reference)}@{_digest(image, reference)}") == "present"
         return False
 
 
@@ -138,9 +154,3 @@ def _repository(reference: str) -> str:
 def _digest(image: Image, reference: str) -> str | None:
     repository = _repository(reference)
     return next((each.partition("@")[2] for each in image.digests if each.partition("@")[0] == repository), None)
-
-
-def _is_nvidias(image: Image) -> bool:
-    """Anything can be tagged nvidia/cuda. NVIDIA's own came from a registry and carry its label."""
-    pulled = any("nvidia/cuda@" in digest for digest in image.digests)
-    return pulled and image.labels.get("maintainer", "").startswith("NVIDIA CORPORATION")

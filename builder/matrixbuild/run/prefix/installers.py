@@ -4,10 +4,11 @@ import json
 import os
 import shlex
 import shutil
+import stat
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -161,7 +162,8 @@ class Installers(CondaForge):
     def change(self, prefix: Layout, attempt: Attempt, task: Task) -> None:
         """Runs a task that installs into the prefix."""
         task = replace(task, writable={**task.writable, str(prefix.path): prefix.path})
-        retrying()(lambda: attempt.require_success(self.run_online(prefix, task, attempt.write), downloads=True))
+        with _shared_files_read_only(prefix.path):
+            retrying()(lambda: attempt.require_success(self.run_online(prefix, task, attempt.write), downloads=True))
 
     @contextmanager
     def _addresses_without_logins(self) -> Iterator[dict[str, str]]:
@@ -217,3 +219,23 @@ class Installers(CondaForge):
         with scratch_folder(self.downloads.cache) as folder:
             variables = {**self._host_variables, "HOME": str(folder), "TMPDIR": str(folder), **(more or {})}
             return supervise(command, variables, str(folder), INSTALL_SECONDS, on_line, {})
+
+
+@contextmanager
+def _shared_files_read_only(folder: Path) -> Iterator[None]:
+    """A file with several links is also the cache's and other prefixes'. It may be replaced, but not edited."""
+    protected = {}
+    try:
+        for parent, _, names in os.walk(folder):
+            for path in (Path(parent, name) for name in names):
+                status = path.lstat()
+                if stat.S_ISREG(status.st_mode) and status.st_nlink > 1 and status.st_mode & stat.S_IWUSR:
+                    with suppress(PermissionError):  # Another user's, in a cache that a group shares.
+                        path.chmod(status.st_mode & ~stat.S_IWUSR)
+                        protected[path] = status
+        yield
+    finally:
+        for path, status in protected.items():
+            with suppress(FileNotFoundError, NotADirectoryError):
+                if os.path.samestat(path.lstat(), status):
+                    path.chmod(status.st_mode)
