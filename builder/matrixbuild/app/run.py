@@ -1,7 +1,8 @@
 """`run`: builds images and runs the checks in them. For a project, it goes on to other plans until one passes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -92,7 +93,8 @@ def run(request: Request, show: ShowProgress) -> Result | DryRun:
 
 def _run_project(request: Request, workspace: Workspace, project: "ProjectPlan", show: ShowProgress) -> Result | DryRun:
     """Tries other versions after a failed build, and other packages after a failed start, while that helps."""
-    from ..project.plan import with_extensions_from_git, with_mended_packages, with_other_versions
+    from ..project.next_plan import NextPlan, with_mended_packages, with_other_versions, with_what_extensions_lack
+    from ..project.plan import with_extensions_from_git
     from ..project.plan_yaml import matrix_text
 
     scope, checkout = request.scope, project.checkout
@@ -101,7 +103,11 @@ def _run_project(request: Request, workspace: Workspace, project: "ProjectPlan",
             project = with_extensions_from_git(project, sources)
     tell(*project.lines(with_findings=False))
     may_write = not (scope.pristine or request.options.dry_run) and (request.write or bool(checkout.url))
-    remaining = {with_other_versions: request.attempts - 1, with_mended_packages: MOST_MENDS}
+    remaining: dict[Callable[[ProjectPlan, Sequence[Row]], NextPlan | None], int] = {
+        partial(with_what_extensions_lack, images=workspace.images): MOST_MENDS,
+        with_other_versions: request.attempts - 1,
+        with_mended_packages: MOST_MENDS,
+    }
     written: list[Repair] = []
     while True:
         chosen = select_from(with_plan(workspace, project), scope)
@@ -158,7 +164,7 @@ def _refuse_clashes(options: RunOptions) -> None:
     if options.pristine and options.full:
         raise InputError("A full image holds the patched wheels, so --full cannot go with --pristine.")
     if options.dry_run and options.staging:
-        raise InputError("--staging takes records in and leaves others, so it cannot go with --dry-run.")
+        raise InputError("--staging reads and writes records, so it cannot go with --dry-run.")
 
 
 def _attempt(chosen: Selection, request: Request, show: ShowProgress, matrix_text: str | None = None) -> _Attempt:

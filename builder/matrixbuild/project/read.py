@@ -140,9 +140,7 @@ def _build_requirements(tree: Tree, package: OwnPackage) -> Source:
     """A build has no network, so the image must hold them. It has its own torch and setuptools."""
     source = Source(tree, package.file, Kind.METADATA)
     for text in package.build_requirements:
-        if not re.match(
-            r"(?i)(torch|numpy|oldest-supported-numpy|wheel|pip|ninja|cmake|pytest-runner)\b(?![-_])", text
-        ):
+        if not re.match(r"(?i)(torch|numpy|oldest-supported-numpy|wheel|pip|ninja|cmake)\b(?![-_])", text):
             pip.require(source, text, 1)
     source.packages = [each for each in source.packages if each.name != "setuptools"]
     return source
