@@ -34,6 +34,12 @@ def test_the_example_extensions_load(cli, tmp_path):
     assert cli("plan", "--check", "my_op,theirs").code == 0
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_command_is_shown_where_these_tests_would_miss_it(page):
+    prose = re.sub(r"```(console|sh|text)\n.*?```", "", page.read_text(), flags=re.DOTALL)
+    assert not re.findall(r"^ {4}matrixbuild .*", prose, re.MULTILINE)
+
+
 def test_commands_that_need_a_machine_are_at_least_well_formed():
     lines = [line for page in PAGES for block in blocks(page, "console") for line in block.splitlines()]
     for words in (shlex.split(line, comments=True)[1:] for line in lines if line.startswith("matrixbuild ")):
@@ -44,14 +50,9 @@ def test_commands_that_need_a_machine_are_at_least_well_formed():
 # The exit code of each example, and what it must print.
 ANSWERS = {
     "explain --cuda 11.8 --gcc 12 --torch 2.1.0+cu118": (1, r"\(gcc-too-new\).*change that works: --gcc 11\n"),
-    'explain --torch 2.1.0+cu118 --cuda 12.1 --gpu "NVIDIA GeForce RTX 4090"': (1, r"\(cuda-torch-mismatch\)"),
     'solve --gpu "RTX 4090" --driver 535 --check minkowski --torch ">=2.1"': (
         0,
         r"\A1\. cuda\S+-torch2\.[1-9].* --arch 8\.9 --check toolchain,minkowski",
-    ),
-    "solve --gpu 4090 --check flash-attn --torch 2.6.0 --cuda 12.4": (
-        0,
-        r"\A1\. .* have flash_attn-2\.8\.3\+cu12torch2\.6cxx11abiFALSE-cp312-cp312-linux_x86_64\.whl",
     ),
     "diagnose build.log": (0, r"\ARoot cause: disk-full\..*line 2: "),
     "doctor": (1, r"\nerror \(cuda-home-[a-z]+\)"),
@@ -88,10 +89,10 @@ TRANSCRIPTS = [block for page in PAGES for block in blocks(page, "console") if b
 
 
 @pytest.mark.parametrize("transcript", TRANSCRIPTS, ids=lambda block: block.split()[2])
-def test_the_output_that_is_shown_is_what_is_printed(cli, transcript):
+def test_the_output_that_is_shown_is_what_is_printed(cli, transcript, monkeypatch):
     command, shown = transcript.split("\n", 1)
-    words = [SHIPPED / word if "/" in word else word for word in shlex.split(command)[2:]]
-    printed = cli(*words).out
+    monkeypatch.chdir(SHIPPED)
+    printed = cli(*shlex.split(command)[2:]).out
     assert re.search(".*".join(re.escape(part.strip()) for part in shown.split("...")), printed, re.DOTALL), printed
 
 

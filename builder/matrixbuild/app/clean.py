@@ -54,7 +54,7 @@ class Cleaning:
 def clean(request: Request) -> Cleaning:
     scope = request.scope
     if request.everything and (scope.only or scope.skip):
-        raise InputError("--all leaves nothing to select, so --only and --skip do not apply.")
+        raise InputError("--all removes everything, so it cannot go with --only or --skip.")
     workspace = open_workspace(scope)
     recorded = [record.combination for record in workspace.history.relevant()]
     known = {each.id: each for each in (*recorded, *workspace.matrix.combinations)}

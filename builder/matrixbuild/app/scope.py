@@ -89,7 +89,7 @@ class Selection:
         combinations = [each.combination for each in wanted if try_anyway or not each.excluded]
         if not combinations and not self.is_shard:
             raise MatrixbuildError(
-                "The rules predict that none of these can work. --try-anyway builds them all the same."
+                "The rules predict that none of these can work. --try-anyway builds them regardless."
             )
         return combinations
 
@@ -106,7 +106,7 @@ def find_workspace(scope: Scope) -> Workspace:
             raise InputError("--ref goes only with --project.")
         return workspace
     if scope.files.file or scope.requirements:
-        raise InputError("--project stands in for -f and --requirements. A matrix names one with `project:`.")
+        raise InputError("--project cannot go with -f or --requirements. In a matrix, write `project:`.")
     return workspace.with_project(NamedProject(scope.project, scope.ref or None))
 
 
@@ -199,7 +199,7 @@ def _one_off(workspace: Workspace, scope: Scope, archs: tuple[str, ...], checks:
     from ..compat.one_off import one_off
 
     if scope.only or scope.skip:
-        raise InputError("Versions describe one combination of their own, so --only and --skip do not apply.")
+        raise InputError("Version options describe a single combination, so --only and --skip do not apply.")
     predictable = tuple(check for check in checks if not workspace.is_extension(check))
     combination, notes = one_off(
         scope.versions, scope.requirements, archs, predictable, workspace.knowledge, bool(scope.base_image)

@@ -32,7 +32,7 @@ def require_image_name(option: str, image: str) -> str:
 def check_base(options: RunOptions) -> None:
     if options.base_image:
         if options.base == "portable":
-            raise InputError("--base-image stands in for the nvidia base, so it cannot go with --base portable.")
+            raise InputError("--base-image replaces the nvidia base, so it cannot go with --base portable.")
         require_image_name("--base-image", options.base_image)
 
 
@@ -40,7 +40,7 @@ def engine_for(options: RunOptions, will_build: bool) -> WholeEngine:
     engine = open_engine(options.engine, will_build, tidy=not options.dry_run)
     if engine.command_line.name == "podman":
         if options.builder:
-            raise InputError("--builder names one of buildx's, and the engine is Podman.")
+            raise InputError("--builder names a buildx builder, but the engine is Podman.")
         if not options.engine:  # Someone whose Docker is only stopped should know why everything is built anew.
             tell(f"The engine is Podman {engine.version}.")
     return engine

@@ -68,7 +68,9 @@ prefix = click.option(
     metavar="DIR",
     help="A conda environment in this folder, in place of an image. Needs no engine.",
 )
-no_sandbox = click.option("--no-sandbox", is_flag=True, help="With --prefix, where the system forbids bubblewrap.")
+no_sandbox = click.option(
+    "--no-sandbox", is_flag=True, help="Build a prefix without bubblewrap, where it is forbidden."
+)
 shard = click.option("--shard", metavar="I/N", help="Only the I-th of N even parts, counted from 1.")
 staging = click.option("--staging", metavar="REPO", help="The repository where machines hand over images and records.")
 versions = together(

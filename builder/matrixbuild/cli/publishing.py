@@ -66,7 +66,7 @@ def merge(as_json: bool, **given: Any) -> None:
     type=click.Choice(["verified", "compiled"]),
     default="verified",
     show_default=True,
-    help="The weakest level to release. Tags show `compiled`.",
+    help="The lowest status that may be published.",
 )
 @click.option("--skip-refused", is_flag=True, help="Exit 0 even if some images are refused.")
 @signing

@@ -39,8 +39,8 @@ def report(as_json: bool, **given: Any) -> None:
 
 @click.command()
 @recorded
-@click.option("--since", metavar="TIME", help="Compare with how things stood then (UTC). Default: the run before.")
-@click.option("--strict", is_flag=True, help="Exit 1 unless all that is planned ran, and passed or was to fail.")
+@click.option("--since", metavar="TIME", help="Compare with the results at that time (UTC). Default: the run before.")
+@click.option("--strict", is_flag=True, help="Exit 1 unless every planned check passed or is an expected failure.")
 @click.option("--require-gpu", is_flag=True, help="With --strict: each pass must also have been tried on a GPU.")
 @options.archs
 @options.default_archs

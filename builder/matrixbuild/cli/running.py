@@ -16,9 +16,7 @@ from .options import print_json, request_from
 if TYPE_CHECKING:
     from ..app.run import DryRun, Result
 
-jobs = click.option(
-    "--jobs", type=click.IntRange(1), help="Compilers and other steps at once. Default: by the machine."
-)
+jobs = click.option("--jobs", type=click.IntRange(1), help="How many steps run at once. Default: as many as fit.")
 building = options.together(
     click.option("--base", type=click.Choice(["auto", "nvidia", "portable"]), default="auto", show_default=True),
     click.option(
@@ -34,7 +32,7 @@ building = options.together(
         type=click.FloatRange(0),
         metavar="GB",
         envvar="MATRIXBUILD_MIN_DISK",
-        help="Free disk that a build needs. Default: 20.",
+        help="How much disk must be free before a build. Default: 20.",
     ),
     click.option(
         "--max-downloads",
@@ -93,7 +91,9 @@ checking = options.together(
 @click.option("--cache-from", multiple=True, metavar="SPEC", help="Passed to the build. {id} is the combination's.")
 @click.option("--cache-to", multiple=True, metavar="SPEC", help="The same, for writing a cache.")
 @options.project
-@click.option("--attempts", type=click.IntRange(1, 20), default=3, show_default=True, help="At a project's versions.")
+@click.option(
+    "--attempts", type=click.IntRange(1, 20), default=3, show_default=True, help="How many sets of versions to try."
+)
 @click.option("--write", is_flag=True, help="Apply the patch that a project needs to your own folder.")
 @click.option(
     "--try", "tries", multiple=True, metavar="COMMAND", help="Also run this in a copy, with the GPU and network."
@@ -207,7 +207,7 @@ def _print_dry_run(result: "DryRun", as_json: bool) -> None:
     for each in result.steps:
         click.echo(f"{each.id} {each.step}: {each.action}. {each.why}")
     if any(each.action != "reuse" for each in result.steps):
-        tell("Steps that take the result of one that is not reused are not listed.")
+        tell("Steps that depend on a step which must run again are not listed.")
 
 
 @click.command()
@@ -288,7 +288,7 @@ def bundle(as_json: bool, **given: Any) -> int:
 @click.command()
 @options.workspace
 @options.selectors
-@click.option("--all", "everything", is_flag=True, help="Also the downloads, and other folders' images.")
+@click.option("--all", "everything", is_flag=True, help="Also remove the downloads and other folders' images.")
 @click.option("--dry-run", is_flag=True, help="Only list what would go.")
 @options.cache
 @options.engine

@@ -175,7 +175,7 @@ def _why(axis: str, chosen: Query, wanted: Constraints, knowledge: Knowledge) ->
     facts = knowledge.facts
     version = getattr(wanted.fixed, axis) or _nearest_admitted(axis, getattr(chosen, axis), wanted, facts)
     if version is None:
-        return f"The facts hold no such {axis}."
+        return f"matrixbuild knows no such {axis}."
     in_the_image = "cuda" if axis == "torch_cuda" else axis
     if too_old := cannot_build(Query().having({in_the_image: version}), facts):
         return too_old[in_the_image]
@@ -194,7 +194,7 @@ def _why(axis: str, chosen: Query, wanted: Constraints, knowledge: Knowledge) ->
         variants = [known.pypi] if wanted.fixed.torch_source == "pypi" else known.variants
         if too_old := cannot_build(Query(cuda=max(map(variant_cuda, variants), key=numbers)), facts):
             return f"torch {version} is built for CUDA {listing(map(variant_cuda, variants))}. {too_old['cuda']}"
-    return "It follows from the other versions of this choice."
+    return "The other chosen versions require it."
 
 
 def _nearest_admitted(axis: str, chosen: str, wanted: Constraints, facts: Facts) -> str | None:

@@ -65,7 +65,7 @@ def notes_on(query: Query, knowledge: Knowledge) -> Iterator[str]:
             yield f"Beside torch {series(query.torch)}, install {listing(limits, 'and')}."
     if not query.driver and (driver := driver_needed(query, facts)):
         which = "It needs" if query.cuda or built_for(query, facts) else "The oldest build that fits needs"
-        yield f"{which} driver {driver} or newer to run without limits."
+        yield f"{which} driver {driver} or newer for full support."
     if query.cuda and below(query.cuda, facts.oldest_base):
         yield f"No base image is left for a CUDA before {facts.oldest_base}. `solve` names the nearest that builds."
     for name in filter(knowledge.checks.__contains__, query.checks):

@@ -64,7 +64,7 @@ def _filled_in(constraints: Constraints, knowledge: Knowledge, has_own_base: boo
         raise MatrixbuildError(
             f"These cannot work together: {' '.join(clash(constraints, knowledge))}. `matrixbuild explain` says why.\n"
             + "".join(f"The nearest moves {move}\n" for move in moves)
-            + "To build them all the same, give --python, --gcc, --cuda and --torch, with --try-anyway."
+            + "To build them anyway, give --python, --gcc, --cuda and --torch, with --try-anyway."
         )
     typed = {axis: version for axis in _REQUIRED if (version := getattr(constraints.fixed, axis)) and axis != "torch"}
     return replace(solutions[0].combination, **typed)

@@ -80,7 +80,7 @@ def _conflict(failure: Failure) -> str | None:
         pinned = [each.split()[-1] for each in demands if each.startswith("The user")]
         which = f"the pin {pinned[0]}" if pinned else f"the pin of {demands[0].split()[0]}"
         return (
-            f"These cannot all hold: {'; '.join(demands[:3])}. Drop or loosen {which}, "
+            f"These requirements conflict: {'; '.join(demands[:3])}. Drop or loosen {which}, "
             "or take a release that allows it."
         )
     wanted = re.search(r"No matching distribution found for ([\w.-]+)(\S*)", text)

@@ -56,7 +56,7 @@ class Packages:
         ]
         optional = [each for each in optional if each.name not in self.listed]
         self._note_all(
-            "optional-package", "The instructions have these as options or for one task, so they are left out", optional
+            "optional-package", "These are optional, or needed for only one task, so they are left out", optional
         )
         if had_none and not imported:
             self._add_common_imports()
@@ -95,16 +95,18 @@ class Packages:
                 each for each in wanted if each.name not in self.listed and (self._is_cuda(each) or not source.is_dump)
             ]
             self._note_all(
-                "package-left-out", "Only another way to install has these, and the code does without them", left
+                "package-left-out",
+                "Only an alternative installation lists these, and the code does not import them",
+                left,
             )
             return
         for finding in source.findings:
             self.tree.note(*finding)
         if source.is_dump:
             message = (
-                f"{source.file} lists a whole machine. Of {len(wanted)} packages, the {len(kept)} in use are kept."
+                f"{source.file} lists a whole environment. Of {len(wanted)} packages, the {len(kept)} in use are kept."
             )
-            self.tree.note("machine-dump", message, "If one is missed, add it to the matrix.")
+            self.tree.note("machine-dump", message, "If you need one, add it to the matrix.")
             bare = [each for each in kept if self.listed.get(each.name) == each and each.is_bare]
             self._note_all("version-lost", "These have no version that an index knows, so they are unpinned", bare)
 

@@ -87,7 +87,7 @@ def judge(workspace: Workspace, build: Record, records: Sequence[Record], accept
         ):
             continue  # The project is started in the full image.
         if not statuses & {*PASSES, "unsupported"}:
-            return Refusal(name, f"{check} has not passed in this very image with its current inputs")
+            return Refusal(name, f"{check} has not passed in this image with its current inputs")
         if "unsupported" not in statuses:
             levels.append("verified" in statuses or workspace.checks[check].definition.gpu == "never")
             if accept == "verified" and not levels[-1]:

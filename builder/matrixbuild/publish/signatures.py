@@ -62,4 +62,4 @@ def verify_image(verifier: Verifier, catalogue: Catalogue, entry: Entry) -> None
     except msgspec.MsgspecError:
         is_as_signed = False
     if not is_as_signed:
-        raise Unproven(f"Refused {entry.tag}: the catalogue says something else of it than was signed.")
+        raise Unproven(f"Refused {entry.tag}: its entry in the catalogue differs from the signed one.")

@@ -68,7 +68,7 @@ class History:
         latest = max(self.relevant(), key=lambda each: each.time, default=None)
         if latest and latest.is_from_the_future:
             when = f"{latest.time.astimezone(timezone.utc):%Y-%m-%d %H:%M} UTC"
-            found.append(f"A record of {latest.id} is dated {when}, so a clock is wrong. It hides no failure.")
+            found.append(f"A record of {latest.id} is dated {when}, so a clock is wrong. Failures are still shown.")
         return found
 
     def add(self, stem: str, record: Record) -> None:

@@ -168,7 +168,7 @@ def solutions_text(solutions: Sequence[Solution], facts: Facts, more: Sequence[s
 
 def clash_text(clash: Sequence[str], nearest: Sequence[Candidate], facts: Facts, more: Sequence[str]) -> str:
     together = "cannot all be met" if len(clash) > 1 else "cannot be met"
-    lines = [f"No combination in the facts fits: {listing(clash, 'and')} {together}."]
+    lines = [f"No known combination fits: {listing(clash, 'and')} {together}."]
     if nearest:
         solution = nearest[0].solution
         lines += [

@@ -146,7 +146,7 @@ def _overview(machine: Machine) -> dict[str, str]:
 def doctor_text(machine: Machine, findings: Sequence[Finding], solution: Solution | None, facts: Facts) -> str:
     overview = "\n".join(f"{name:16} {value}" for name, value in _overview(machine).items() if value)
     found = "\n".join(f"{each.severity} ({each.cause}): {each.message}\n  fix: {each.fix}" for each in findings)
-    ending = "No combination in the facts suits this GPU and driver. `matrixbuild solve` says why."
+    ending = "No known combination suits this GPU and driver. `matrixbuild solve` says why."
     if solution:
         command = solution_json(solution, facts)["command"]
         ending = f"A combination for this machine ({level_text(solution)}): {solution.combination.id}\n  {command}"

@@ -63,7 +63,7 @@ def row_json(row: Row) -> dict[str, Any]:
 
 
 LEGEND = """\
-`verified`: ran on the named GPU and gave the right numbers. `compiled`: all that can be shown without a GPU holds,
+`verified`: ran on the named GPU and gave the right numbers. `compiled`: passed every test that needs no GPU,
 for the architectures in brackets. `stale`: its inputs have changed since. A result holds for its own base only.
 """
 

@@ -28,7 +28,7 @@ SIGNS = {
 }
 MEANINGS = {
     "verified": "It ran on the named GPU and gave the right numbers.",
-    "compiled": "All that can be shown without a GPU holds, for the architectures listed. No kernel ran.",
+    "compiled": "It passed every test that needs no GPU, for the architectures listed. No kernel ran.",
     "failed": "The combination is at fault.",
     "error": "The machine was at fault, so there is no verdict.",
     "unsupported": "The check does not apply.",

@@ -40,7 +40,7 @@ class RecordedImages:
         attempt = self.recorder.begin("build", Draft(combination, BUILD, "build", base=base))
         try:
             if build is None:
-                raise _missing("No record tells of its build")
+                raise _missing("There is no record of its build")
             if build.keys.recipe != self.renderer.image(combination, kind).key:
                 raise _missing("Its Dockerfile has changed since it was built")
             environment = self._environment(build)
@@ -61,7 +61,7 @@ class RecordedImages:
         try:
             environment = self._environment(build) if build else None
             if environment is None:
-                raise _missing("No full image with these wheels is at hand")
+                raise _missing("There is no full image with these wheels")
         except MachineError as error:
             return NoImage(attempt.fail(error))
         attempt.reuse(environment.record, "--probe-only takes the last build.")
@@ -85,7 +85,7 @@ class RecordedWheels:
         record = reuse.compile_to_probe(job.draft("compile"), key_of, self.any_archs, self.recorder.history.relevant())
         if record and (record.wheel is None or is_intact(self.recorder.images, record.wheel)):
             return outcome_of(record)
-        why = "Its wheel is missing or altered" if record else "No record tells of a compile with these inputs"
+        why = "Its wheel is missing or altered" if record else "There is no record of a compile with these inputs"
         error = MachineError(f"{why}, and --probe-only compiles nothing.", "wheel-missing")
         return NoWheel(job.begin(self.recorder, "probe").fail(error))
 

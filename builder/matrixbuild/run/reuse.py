@@ -24,7 +24,7 @@ class Policy:
 @dataclass(frozen=True)
 class Reuse:
     record: Record
-    why: str = "Nothing that it rests on has changed."
+    why: str = "Its inputs have not changed."
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def of_compile(
         return overruled
     if same.wheel is None:
         if same == last_verdict(draft, records) and same.subject.content == draft.subject.content:
-            return Reuse(same, "It failed with these very inputs. --failed tries it again.")
+            return Reuse(same, "It failed with the same inputs. --failed tries it again.")
         return Redo("It failed, but in another image or before a later verdict.")
     if not has_wheel(same.wheel):
         return Redo("Its wheel is missing or altered.")
@@ -103,7 +103,7 @@ def of_compile(
         return Redo("The image that made its wheel is not on this engine.")
     if can_be_bundled(same):
         return Redo("Its wheel was made without auditwheel, which can now be had.")
-    return Reuse(same) if same.id == id else Reuse(same, f"The compiler saw the same things in {same.id}.")
+    return Reuse(same) if same.id == id else Reuse(same, f"The compiler had the same inputs in {same.id}.")
 
 
 def of_binary(
@@ -150,7 +150,7 @@ def of_probe(draft: Draft, records: Sequence[Record], obstacle: str | None, poli
     if obstacle and last.cause != obstacle:
         return Redo("This GPU cannot run it, which its record does not say.")
     if last.status == "failed":
-        return Reuse(last, "It failed with these very inputs. --failed tries it again.")
+        return Reuse(last, "It failed with the same inputs. --failed tries it again.")
     return Reuse(last)
 
 

@@ -97,7 +97,7 @@ class StartStep:
             return self._reuse_or_start(job, attempt)
         except StepFailed as error:
             if not_installed and error.cause == "module-missing":
-                fix = f"First mend {', '.join(not_installed)}, which did not pass and so is not installed."
+                fix = f"First fix {', '.join(not_installed)}, which did not pass and so is not installed."
                 return attempt.fail(StepFailed(replace(error.verdict, fix=fix)))
             return attempt.fail(error)
         except MachineError as error:

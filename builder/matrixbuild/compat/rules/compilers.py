@@ -31,7 +31,7 @@ def gcc_suits_nvcc(query: Query, facts: Facts) -> Iterator[Reason]:
         return
     source = facts.sources["nvcc-gcc"]
     if not query.cuda and major(query.gcc) > max(major(each.gcc[1]) for each in facts.toolkits.values()):
-        yield Reason("unknown", "beyond-facts", f"No CUDA in the facts takes GCC {query.gcc}.", ADD_FACTS, source)
+        yield Reason("unknown", "beyond-facts", f"No known CUDA takes GCC {query.gcc}.", ADD_FACTS, source)
     if not (toolkit := facts.toolkit(query.cuda)):
         return
     least, greatest = toolkit.gcc

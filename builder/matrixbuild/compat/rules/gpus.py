@@ -16,7 +16,7 @@ def compilers_know_the_archs(query: Query, facts: Facts) -> Iterator[Reason]:
     for arch in map(plain_arch, query.archs):
         knowing = sorted((cuda for cuda, each in facts.toolkits.items() if arch in each.archs), key=numbers)
         if not knowing and (not toolkit or query.cuda == max(facts.toolkits, key=numbers)):
-            message = f"No CUDA in the facts has the architecture {arch}."
+            message = f"No known CUDA has the architecture {arch}."
             yield Reason("unknown", "beyond-facts", message, ADD_FACTS, facts.sources["nvcc-archs"])
             continue
         if toolkit and arch not in toolkit.archs:
@@ -82,7 +82,9 @@ def _build_that_runs(query: Query, facts: Facts) -> str:
                 return f"Use a torch that does, such as {other.release(name)}+{running[0]}."
             return f"Use {query.torch}+{running[0]}" + ("." if running[0] == other.pypi else ", from PyTorch's index.")
     return (
-        "No torch in the facts runs on all of these. Use one for each." if query.gpus[1:] else "Build torch yourself."
+        "No known torch runs on all of these. Use a separate one for each GPU."
+        if query.gpus[1:]
+        else "Build torch yourself."
     )
 
 

@@ -31,9 +31,7 @@ def python_has_wheels(query: Query, facts: Facts) -> Iterator[Reason]:
     python, torch = series(query.python), facts.torch_series(query.torch)
     source = _source(torch, facts)
     if not query.torch and all(below(each.python[1], python) for each in facts.torch.values()):
-        yield Reason(
-            "unknown", "beyond-facts", f"No torch in the facts has wheels for Python {python}.", ADD_FACTS, source
-        )
+        yield Reason("unknown", "beyond-facts", f"No known torch has wheels for Python {python}.", ADD_FACTS, source)
     if torch is None or (torch.python2 and python == "2.7"):
         return
     first, last = torch.python[0], torch.last_python.get(query.torch or "", torch.python[1])

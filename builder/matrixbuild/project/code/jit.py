@@ -51,7 +51,9 @@ def jit_extensions(tree: Tree, imports: Imports, where: Callable[[str], bool]) -
         name = (names.pop() if len(names) == 1 else None) or stem
         if re.search(r"""TORCH_CUDA_ARCH_LIST['"]\] *=""", text):
             message = f"{file} sets TORCH_CUDA_ARCH_LIST itself, so it may compile for other GPUs than the image's."
-            tree.note("fixed-architectures", message, "Nothing: compiling it ahead overrules that line.")
+            tree.note(
+                "fixed-architectures", message, "No action is needed, since it is compiled ahead for the image's GPUs."
+            )
         if not all(each.needs_arguments for each in calls):
             _note_calls_left(tree, [each for each in calls if each.needs_arguments])
         is_used = any(users) or "__main__" in text or "/" not in file

@@ -103,7 +103,7 @@ class Recipes:
                 except StepFailed as error:  # Under another image's pins, a failure is no verdict.
                     if error.verdict.status == "error" and error.cause != "unknown":
                         raise
-                    attempt.write("matrixbuild: another image's layers did not serve, so this one gets its own.")
+                    attempt.write("matrixbuild: another image's layers did not work, so this one gets its own.")
             return build(None)
 
     def _build_with_pins(

@@ -104,7 +104,7 @@ class PrefixStep:
         except StepFailed as error:
             if own_lock or not build.lock or error.cause != "unresolvable":
                 raise blame_lock(error) if own_lock else error from None
-            build.attempt.write("matrixbuild: the image's lock does not serve on this machine, so it is not followed.")
+            build.attempt.write("matrixbuild: the image's lock does not work on this machine, so it is not followed.")
             return self._build_base(replace(build, lock=None), None)
         measured = self.measure(self.folder.base, build.attempt)
         if build.git_archives:

@@ -36,7 +36,7 @@ def objection(log: Sequence[str], died: bool = False) -> Verdict | None:
         )
         first = report.count("\n", 0, access.start())
         verdict = named("illegal-address", message, own[first : first + 5])
-        return replace(verdict, fix="Mend that kernel. Compiled with -lineinfo, the report names its line too.")
+        return replace(verdict, fix="Fix that kernel. Compiled with -lineinfo, the report names its line too.")
     counts = _SUMMARY.findall(report)
     if not counts or re.search(r"^(Internal Sanitizer )?Error: (?!process didn't terminate)", report, re.MULTILINE):
         return named("sanitizer-unusable", "compute-sanitizer did not watch the probe.", own or log)

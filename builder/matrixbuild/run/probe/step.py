@@ -192,7 +192,7 @@ def _passed(job: Job, exit: Exit, result: _Result | None, attempt: Attempt, fact
         raise StepFailed(blame.named_failure(result.cause, result.message, exit, job, attempt, facts))
     blame.require_success(exit, job, attempt)
     if not evidence and not job.gpu:
-        raise StepFailed(named("empty-probe", "The probe ended without showing anything.", blame="machine"))
+        raise StepFailed(named("empty-probe", "The probe ended without reporting any evidence.", blame="machine"))
     return "verified" if job.gpu and result and result.ran_on_gpu and evidence else "compiled"
 
 
