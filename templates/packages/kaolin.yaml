@@ -1,2 +1,5 @@
 git: https://github.com/NVIDIAGameWorks/kaolin.git
 on_pypi: false
+source: its setup.py
+build:
+  environment: {IGNORE_TORCH_VER: 1}  # Otherwise it refuses every torch that came out after it.

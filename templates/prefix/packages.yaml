@@ -6,7 +6,7 @@ toolkit: [cuda-nvcc-impl, cuda-cuobjdump, cuda-cudart-dev, cuda-driver-dev, cuda
 # These are taken if they fit. Not every minor release has a sanitizer, and an old GCC has no file of specs.
 extras: [cuda-sanitizer-api, conda-gcc-specs]
 # CMake 4 refuses the projects that were written for 3.4 or before.
-for_wanted_packages: [cmake <4]
+for_wanted_packages: [patchelf, cmake <4]
 
 # A pattern for the Debian packages that a prefix does not need: it has its own, or they serve only a container.
 needless: >-
@@ -41,7 +41,7 @@ debian:
   gtest: [libgtest-dev]
   hdf5: [libhdf5-dev]
   libaio: [libaio1, libaio-dev]
-  libboost-devel: [libboost*]
+  libboost-devel <1.89: [libboost*]  # Debian's and Ubuntu's still have Boost.System, which later ones dropped.
   libcxx: [libc++1]
   libcxxabi: [libc++abi1]
   libdrm: [libdrm2]

@@ -97,7 +97,7 @@ class User:
 def user(cli, tmp_path, packages, monkeypatch):
     monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/no-engine.sock")
     known = yaml.safe_load((SHIPPED / "templates/prefix/packages.yaml").read_text())
-    known |= {"system": ["pip", "binutils", "patch"], "toolkit": [], "extras": [], "for_wanted_packages": []}
+    known |= {"system": ["pip", "binutils", "patch"], "toolkit": [], "extras": [], "for_wanted_packages": ["patchelf"]}
     demo = {"package": "demo", "version": "1.0", "sha256": packages.demo_sha256}
     definition = {"description": "a wheel", "releases": [demo], "packages": ["helper"], "build": {}}
     write(
@@ -114,6 +114,16 @@ def user(cli, tmp_path, packages, monkeypatch):
     made.probe("demo", "import demo, helper", on_gpu="probe")
     yield made
     shutil.rmtree(tmp_path / "envs", ignore_errors=True)
+
+
+def add_wheel_with_runpath(index, scratch, needed):
+    compile = ["/usr/bin/gcc", "-shared", "-xc", "/dev/null", "-o"]
+    subprocess.run([*compile, scratch / needed, f"-Wl,-soname,{needed}"], check=True)
+    flags = ["-xnone", "-Wl,--no-as-needed,--enable-new-dtags,-rpath,$ORIGIN", scratch / needed]
+    subprocess.run([*compile, scratch / "built.so", *flags], check=True)
+    code = "import ctypes\nctypes.CDLL(__file__.replace('linked.py', 'linked_part.so'))"
+    files = {"linked.py": code, "linked_part.so": (scratch / "built.so").read_bytes()}
+    mirror.add_wheel(index, "linked", "1.0", files=files)
 
 
 def test_a_prefix_is_built_apart_from_the_host_and_can_be_worked_in(user, monkeypatch, tmp_path, packages):
@@ -133,9 +143,12 @@ def test_a_prefix_is_built_apart_from_the_host_and_can_be_worked_in(user, monkey
         "toolchain",
         f"import socket; assert not os.path.exists('{tmp_path}/home/secret') and 'LD_LIBRARY_PATH' not in os.environ; "
         "assert not os.access(sys.prefix, os.W_OK); "
+        "assert os.path.exists('/usr/include/google/dense_hash_map') or not os.path.exists('/usr/include'); "
         f"assert socket.socket().connect_ex(('127.0.0.1', {packages.server_port}))",
     )
-    user.matrix("wanted: [second], wanted_apt: [libsparsehash-dev, no-such-debian-package, build-essential]")
+    add_wheel_with_runpath(packages.folder, tmp_path, "libtinfow.so.6")  # Only conda has a library of that name.
+    write(tmp_path, {"templates/setup/wanted/libraries.json": '{"libtinfow.so.6": ["libtinfo6"]}'})
+    user.matrix("wanted: [second, linked], wanted_apt: [libsparsehash-dev, no-such-debian-package, build-essential]")
     result = user.run()
     assert (result.code, result.statuses) == (0, {"toolchain": "compiled", "demo": "compiled"}), result.out
     assert (result.json["prefix"], result.json["images"]) == (str(user.prefix), [])
@@ -147,7 +160,7 @@ def test_a_prefix_is_built_apart_from_the_host_and_can_be_worked_in(user, monkey
     assert (user.prefix / "include/google/dense_hash_map").exists()
 
     script = """
-        python -c 'import demo, helper, second, sys; print(sys.prefix)'
+        python -c 'import demo, helper, second, linked, sys; print(sys.prefix)'
         echo $CC $TORCH_CUDA_ARCH_LIST $LD_LIBRARY_PATH
         deactivate
         echo $CC ${CUDA_HOME:-unset} $LD_LIBRARY_PATH

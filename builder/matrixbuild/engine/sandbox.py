@@ -15,6 +15,8 @@ from .task import PYTHON_SETTINGS, Host, Place, Task
 SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/sys")
 # Where a machine keeps its own toolkits, and on some systems its home folders.
 MASKED = ("/usr/local", "/usr/home")
+# Builds name paths such as /usr/include/eigen3, so the prefix's headers take the place of the machine's.
+SYSTEM_HEADERS = "/usr/include"
 DRIVER_LIBRARY = re.compile(r"lib(cuda|nvidia-[\w-]+|nvcuvid|nvoptix|dxcore)\.so\.")
 MORE_PATH = "MATRIXBUILD_PATH"  # In a task's environment, a folder for the end of PATH.
 GPU_VARIABLES = ("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER")
@@ -68,6 +70,8 @@ class Sandbox(Place):
         for device in (*Path("/dev").glob("nvidia*"), *Path("/dev").glob("dxg")) if task.gpu else ():
             yield from ("--dev-bind", str(device), str(device))
         mounts = {str(self.prefix): ["--ro-bind", str(self.prefix)]}
+        if (self.prefix / "include").is_dir() and Path(SYSTEM_HEADERS).is_dir():
+            mounts[SYSTEM_HEADERS] = ["--ro-bind", str(self.prefix / "include")]
         mounts |= {str(self.hidden): ["--tmpfs"]} if self.hidden else {}
         mounts |= {target: ["--ro-bind", str(path.resolve())] for target, path in task.readable.items()}
         mounts |= {target: ["--bind", str(path.resolve())] for target, path in task.writable.items()}

@@ -35,6 +35,7 @@ ASKED_FOR_BY_PIP = (
     re.compile(r"satisfies the requirement (\S+)"),
     re.compile(r"Retrying.*: /simple/([\w.-]+)/$", re.M),
 )
+LOADS_SOURCE = re.compile(rb"cpp_extension(\.| import .*\b)load")
 MISSING_MODULE = re.compile(r"No module named '(\w+)")
 
 
@@ -55,12 +56,21 @@ def with_what_extensions_lack(plan: ProjectPlan, rows: Sequence[Row], images: Pa
         elif other := _extension_with_missing_module(record, built, [*needs]):
             needs[record.check, other] = None
     added = _missing_requirements(plan, records, images)
+    on_first_use = [
+        each.check
+        for each in records
+        if each.check in built.keys() - plan.compiled_on_first_use
+        and built[each.check].found.package
+        and _ships_only_cuda_source(each, images)
+    ]
     steps = [f"builds {name} with {package}" for name, package in (*build_packages, *needs)]
     steps += [f"adds {', '.join(each.name for each in added)}, which its extensions require"] if added else []
+    steps += [f"takes {name} as a package that compiles on first use" for name in on_first_use]
     if not steps:
         return None
     following = replace(
         plan,
+        compiled_on_first_use=plan.compiled_on_first_use | {*on_first_use},
         build_packages=(*plan.build_packages, *build_packages),
         needs=(*plan.needs, *needs),
         added=(*plan.added, *added),
@@ -88,6 +98,17 @@ def _extension_with_missing_module(
         if has_module and not reaches(name, record.check) and not reaches(record.check, name):
             return name
     return None
+
+
+def _ships_only_cuda_source(record: Record, images: Path) -> bool:
+    """Such a package calls load() when it is used. A build that fell back to the CPU would have left a library."""
+    if record.cause != "cpu-only-build" or not record.wheel:
+        return False
+    with suppress(OSError, BadZipFile), ZipFile(wheel_path(images, record.wheel)) as wheel:
+        names = wheel.namelist()
+        if any(each.endswith(".cu") for each in names) and not any(each.endswith(".so") for each in names):
+            return any(LOADS_SOURCE.search(wheel.read(each)) for each in names if each.endswith(".py"))
+    return False
 
 
 def _missing_requirements(plan: ProjectPlan, records: Sequence[Record], images: Path) -> list[Package]:

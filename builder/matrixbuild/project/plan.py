@@ -43,6 +43,7 @@ class ProjectPlan:
         tuple[str, str], ...
     ] = ()  # An extension, and a package that its build turned out to ask for.
     needs: tuple[tuple[str, str], ...] = ()  # An extension, and another that it turned out to import.
+    compiled_on_first_use: frozenset[str] = frozenset()  # Extensions whose wheels turned out to hold only source.
     compiled_from_git: frozenset[str] = frozenset()  # Requirements whose repositories turned out to hold CUDA code.
     read_for: Callable[[Mapping[str, str]], Project] | None = None  # Reads the project again, for some versions.
 
@@ -86,7 +87,8 @@ class ProjectPlan:
         planned = extension.planned
         pip = (*planned.pip, *(package for name, package in self.build_packages if name == planned.name))
         needs = (*planned.needs, *(other for name, other in self.needs if name == planned.name))
-        return replace(extension, planned=replace(planned, pip=pip, needs=needs))
+        cuda = planned.cuda and planned.name not in self.compiled_on_first_use
+        return replace(extension, planned=replace(planned, pip=pip, needs=needs, cuda=cuda))
 
     @cached_property
     def wanted(self) -> Listed:
@@ -125,6 +127,9 @@ class ProjectPlan:
     @property
     def findings(self) -> list[Finding]:
         unbuilt = [each.why_not for each in self.extensions if each.why_not]
+        for name in sorted(self.compiled_on_first_use):
+            message = f"{name} compiles its CUDA code on first use, so that code is neither built nor tested."
+            unbuilt.append(Finding("extension-not-built", message, "To test it, give `--try` a command that uses it."))
         of_packages = [*self.wanted.findings, *self.wanted_apt.findings]
         return [*self.checkout.findings, *self.project.findings, *unbuilt, *of_packages]
 

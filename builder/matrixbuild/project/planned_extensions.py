@@ -73,6 +73,8 @@ def plan_extensions(
                 planned = replace(planned, like=model.name, timeout_minutes=minutes)
                 if model.definition.build and model.definition.build.headers == "full":
                     planned = replace(planned, headers=None)
+            elif facts and facts.build:
+                planned = replace(planned, environment={**facts.build.environment, **planned.environment})
         except InputError as error:
             fix = "Give its source under `extensions`, in the matrix that `init` writes."
             why_not = Finding("extension-not-built", f"{extension.name} is not built: {error}", fix)

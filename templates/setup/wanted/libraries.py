@@ -1,11 +1,13 @@
 """Finds the system libraries that packages load and the image lacks.
 
 `list FILE` writes their names, for apt_packages.py. `check` notes what still does not load or import.
+In a prefix, `link` lets the packages find those libraries there.
 """
 
 from __future__ import annotations
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -42,9 +44,25 @@ def missing_libraries(packages: dict[str, list[str]]) -> dict[str, set[str]]:
     return {name: libraries for name, libraries in missing.items() if libraries}
 
 
+def link_to_prefix(files: list[str]) -> None:
+    """Python's own search path leads to the prefix's libraries, but it does not apply to a file that has a RUNPATH."""
+    folder = Path(sys.prefix, "lib")
+    held = {name for name in PROVIDERS if (folder / name).exists()}
+    for name in files if unresolved(files) & held else ():
+        path = Path(SITE, name)
+        if unresolved([name]) & held and b"(RUNPATH)" in subprocess.check_output(["readelf", "-d", str(path)]):
+            way, draft = os.path.relpath(folder, path.parent), f"{path}.new"  # The file may be a link into a cache.
+            subprocess.check_call(["patchelf", "--add-rpath", f"$ORIGIN/{way}", "--output", draft, str(path)])
+            Path(draft).replace(path)
+
+
 def main() -> None:
     folders = installed.metadata_folders()
     packages = {name: installed.files_of(folders[name]) for name in sorted(folders.keys() - {*TORCH, *CUDA_LIBRARIES})}
+    if sys.argv[1] == "link":
+        for files in packages.values():
+            link_to_prefix([each for each in files if SHARED_OBJECT.search(each)])
+        return
     missing = missing_libraries(packages)
     if sys.argv[1] == "list":
         installed.replace_text(Path(sys.argv[2]), "\n".join(sorted(set().union(*missing.values()))))

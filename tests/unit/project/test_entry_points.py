@@ -122,3 +122,9 @@ def test_a_script_that_the_readme_runs_in_an_environment_of_its_own_is_optional(
     page += readme("python train.py", heading="Training")
     project = read({"README.md": page, "convert.py": SCRIPT, "train.py": SCRIPT})
     assert starts(project) == ["python train.py", "python convert.py (optional)"]
+
+
+def test_names_in_a_kernel_that_its_package_compiles_are_not_looked_up():
+    code = b"import warp as wp, math\n@wp.kernel(x=1)\ndef k(): return wp.tid(), math.gone\ndef f(): wp.launch(k)"
+    names = {each.name for each in Code({"a.py": code}).reach("a.py", ".").uses}
+    assert {"warp.launch(_)", "math.gone"} <= names and not any("tid" in each for each in names)

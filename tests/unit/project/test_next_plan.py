@@ -57,3 +57,19 @@ def test_a_missing_module_brings_in_what_the_wheel_requires_and_the_projects_pin
     assert with_what_extensions_lack(plan, [failed("diso", "undefined symbol", wheel=wheel)], tmp_path) is None
     following = with_what_extensions_lack(plan, [failed("diso", "No module named 'trimesh'", wheel=wheel)], tmp_path)
     assert set(following.plan.inferred.combination.wanted) == {"scipy==1.9.0", "trimesh<4"}
+
+
+@pytest.mark.parametrize(("library", "is_first_use"), [({}, True), ({"diso/_C.so": ""}, False)])
+def test_a_wheel_of_cuda_source_compiles_on_first_use_but_a_cpu_build_stays_failed(
+    plan, tmp_path, library, is_first_use
+):
+    wheel = Wheel(name="diso-1-py3-none-any.whl", sha256="0" * 64)
+    wheel_path(tmp_path, wheel).parent.mkdir(parents=True)
+    with ZipFile(wheel_path(tmp_path, wheel), "w") as archive:
+        for name, text in ({"diso/k.cu": "", "diso/ops.py": "torch.utils.cpp_extension.load('k')"} | library).items():
+            archive.writestr(name, text)
+    following = with_what_extensions_lack(plan, [failed("diso", "", cause="cpu-only-build", wheel=wheel)], tmp_path)
+    assert bool(following) == is_first_use
+    if following:
+        assert planned(following.plan, "cuda") == {"torchsort": True}
+        assert "diso compiles its CUDA code on first use" in "".join(following.plan.lines())

@@ -164,6 +164,8 @@ class Code:
                 continue
             if any(map(script.catches_missing_names, around)) or _is_annotation(around):
                 continue
+            if isinstance(node, ast.expr) and _is_in_kernel(script, node, around):
+                continue
             if (
                 is_import
                 and any(isinstance(each, ast.Try | ast.With) for each in around)
@@ -286,3 +288,10 @@ def _condition(script: Python, branch: ast.If | ast.IfExp, holds: bool) -> Condi
 def _arguments(call: ast.Call) -> str:
     positional = ["*" if isinstance(each, ast.Starred) else "_" for each in call.args]
     return f"({','.join([*positional, *(f'{each.arg}=' if each.arg else '*' for each in call.keywords)])})"
+
+
+def _is_in_kernel(script: Python, name: ast.expr, around: list[ast.AST]) -> bool:
+    """Under `@wp.kernel`, that package compiles the body. Names such as `wp.tid` exist only for its compiler."""
+    package = script.written(name).partition(".")[0]
+    decorators = (each for node in around if isinstance(node, Function) for each in node.decorator_list)
+    return any(re.match(rf"{re.escape(package)}\.(kernel|func)\b", script.written(each)) for each in decorators)

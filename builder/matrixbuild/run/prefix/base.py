@@ -173,4 +173,5 @@ class BaseBuild:
             missing = [providers[each][0] for each in (work / "missing.txt").read_text().split() if each in providers]
             if missing:
                 self._install_from_conda(known, [], [], missing)
+        run("libraries.py", "link")
         run("libraries.py", "check", **libraries)
