@@ -41,11 +41,12 @@ def require_loading(probe: Probe, layout: Layout, modules: list[str], has_gpu: b
     for name in modules:
         probe.shown(require_import(name))
     for binary in layout.binaries:
-        if binary.parent and binary.parent not in modules:
-            require_import(binary.parent)
-        trial = _try(partial(_load, binary, with_parents=True))
-        if not trial.passed:  # Its package may have chosen another of several that exclude each other.
-            alone = _try(partial(_load, binary, with_parents=False))
+        trial = _try(partial(_load, binary, layout.root, with_parents=True))
+        if not trial.passed:
+            if binary.parent and binary.parent not in modules:
+                require_import(binary.parent)
+            # Its package may have chosen another of several that exclude each other.
+            alone = _try(partial(_load, binary, layout.root, with_parents=False))
             trial = alone if alone.passed else trial
         probe.shown(_passed(trial))
 
@@ -69,9 +70,9 @@ def _import(name: str, root: Path) -> str:
     return f"{name} imports"
 
 
-def _load(binary: Binary, with_parents: bool) -> str:
+def _load(binary: Binary, root: Path, with_parents: bool) -> str:
     if with_parents and binary.parent:
-        importlib.import_module(binary.parent)
+        _import(binary.parent, root)
     library = ctypes.CDLL(str(binary.path))  # It resolves every symbol at once.
     is_a_module = hasattr(library, f"PyInit_{binary.stem}")
     is_meant_as_one = not binary.stem.startswith("lib") and b"PyInit_" in binary.path.read_bytes()

@@ -85,6 +85,7 @@ PORTS = [
         "import scipy.misc\nscipy.misc.comb(4, 2)\n",
         "import scipy.misc\nimport scipy.special\nscipy.special.comb(4, 2)\n",
     ),
+    Port("numba-core", "from numba.errors import TypingError\n", "from numba.core.errors import TypingError\n"),
     Port("scipy-imread", "from scipy.misc import imresize, face\n", "from scipy.misc import face\n"),
     Port("numpy-in1d", "import numpy as np\n~np.in1d(a, b)\n", "import numpy as np\n~np.isin(a, b).ravel()\n"),
     Port("scipy-windows", "from scipy.signal import kaiser\n", "from scipy.signal.windows import kaiser\n"),

@@ -133,6 +133,15 @@
     'PIL\.Image\.(CUBIC|LINEAR)': 'PIL.Image.BI\1'
     'PIL\.PILLOW_VERSION': PIL.__version__
 
+- name: numba-core
+  packages: {numba: ">=0.50"}
+  why: Numba 0.50 keeps these modules in numba.core alone.
+  source: the wheels of Numba 0.49.1 and 0.50.1
+  at_run_time: true
+  renamed:
+    'numba\.(errors|decorators)\.(\w+)': 'numba.core.\1.\2'
+    'numba\.(errors|decorators)': 'numba.core.\1'
+
 - name: scipy-special
   packages: {scipy: ">=1.3"}
   why: SciPy 1.3 keeps these functions in scipy.special alone.
