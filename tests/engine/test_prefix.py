@@ -253,5 +253,6 @@ def test_the_printed_line_probes_on_a_gpu_node_with_no_network(user, packages, t
     rows = {row["check"]: (row["gpu"], row["subject"]) for row in json.loads(done.stdout)["results"]}
     cleaned = user.cli("clean", "--all", "--json", "--cache", packages.cache).json
     assert not [each for each in cleaned["kept"] if "packages/conda" in each or "host-tools" in each or "uv-" in each]
+    assert not list(packages.cache.glob("packages/relayed/*"))
     assert user.activated("python -c 'import demo; print(1)'") == "1"
     assert rows["demo"] == ("NVIDIA H100 80GB HBM3", "prefix"), done.stderr

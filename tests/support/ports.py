@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 NEWEST = {"python": "3.13", "torch": "2.8.0", "cuda": "12.8", "numpy": "2.4.0", "pillow": "11.0.0", "scipy": "1.15.0"}
-NEWEST |= {"scikit-image": "0.25.0", "pyyaml": "6.0.2", "yapf": "0.43.0"}
+NEWEST |= {"scikit-image": "0.25.0", "pyyaml": "6.0.2", "yapf": "0.43.0", "numba": "0.61.0"}
 STREAMS = "import torch\nfrom torch.nn.parallel._functions import _get_stream\n"
 PARALLEL = "class Mine(DistributedDataParallel):\n    def step(self):\n        "
 

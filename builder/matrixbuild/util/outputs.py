@@ -181,6 +181,7 @@ _CACHE_ENTRIES = {
     "packages/pip": {"http|http-v2|wheels|selfcheck": f"{_HEX}+"},
     "packages/uv": _OF_UV,
     "packages/uv-sandboxed": _OF_UV,
+    "packages/relayed": {rf"{_HEX}{{64}}|{_DRAFT}": ""},
     "packages/conda": {"index|packages": ".*"},
     "packages/host-tools": {rf"[\w.-]+-{_HEX}{{8}}|(bubblewrap|uv-[\d.]+?)(\.lock)?": ".*"},
 }
@@ -198,7 +199,7 @@ def is_cache_entry(kind: str, path: Path) -> bool:
         return False
     held = next((held for name, held in _CACHE_ENTRIES[kind].items() if re.fullmatch(name, path.name)), None)
     if held is None or not path.is_dir():
-        return held is not None and (kind.startswith("packages/uv") or path.suffix == ".lock")
+        return held is not None and (kind.startswith(("packages/uv", "packages/relayed")) or path.suffix == ".lock")
     return all(re.fullmatch(held, each.name) for each in path.iterdir())
 
 

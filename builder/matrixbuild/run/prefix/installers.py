@@ -22,6 +22,7 @@ from ...checks.binaries import Binary, CondaBuild
 from ...diagnose.verdict import named
 from ...engine.sandbox import MORE_PATH, Sandbox
 from ...engine.task import Task
+from ...engine.user_container import CA_VARIABLES
 from ...util.errors import MachineError
 from ...util.files import SHIPPED
 from ...util.process import Exit, LineSink, supervise
@@ -40,7 +41,6 @@ CONDA_PROGRAM = f"{engine.__name__}.conda_program"
 UNSOLVABLE = 4  # Its exit code.
 RELAY = SHIPPED / "templates/setup/relay.py"
 INSTALL_SECONDS = 6 * 3600
-CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "PIP_CERT", "GIT_SSL_CAINFO", "REQUESTS_CA_BUNDLE")
 
 
 @dataclass(frozen=True)
@@ -146,7 +146,7 @@ class Installers(CondaForge):
         cache = self._cache / "uv-sandboxed"
         cache.mkdir(parents=True, exist_ok=True)
         with self._addresses_without_logins() as addresses:
-            variables = addresses | dict.fromkeys(CERTIFICATE_VARIABLES, "/ca.pem")
+            variables = addresses | dict.fromkeys(CA_VARIABLES, "/ca.pem")
             variables |= {MORE_PATH: "/uv", "UV_CACHE_DIR": "/uv-cache", "UV_HTTP_TIMEOUT": "300"}
             variables |= {"UV_NO_CONFIG": "1"} | ({"UV_LINK_MODE": "copy"} if self.bubblewrap else {})
             online = replace(
