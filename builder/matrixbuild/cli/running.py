@@ -152,6 +152,8 @@ def _print_summary(result: "Result") -> None:
     lines += report.ported_dependency_lines(ported, (row.record for row in result.rows if row.record))
     if ported and start and all(each.starts for each in start.entry_points):  # That was found before the port.
         findings = [each for each in findings if each.cause != "package-does-not-import"]
+    installed = (each for each in result.project.extensions if not each.why_not and each.name not in result.lacking)
+    findings = report.without_outdated(findings, [module for each in installed for module in each.found.modules])
     place = "prefix" if result.prefix else "image"
     lines += [f"error: The {place} lacks {', '.join(result.lacking)}."] if result.lacking else []
     lines += report.problem_lines(start, findings)

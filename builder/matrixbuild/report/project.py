@@ -10,6 +10,8 @@ from ..records.model import EntryResult, Record
 from ..repair.summary import Repair
 from ..util.findings import Finding
 
+LACKS_SYSTEM_PACKAGE = re.compile(r"The prefix lacks the system package (\S+):")
+
 
 def entry_lines(start: Record) -> Iterator[str]:
     needed = [each for each in start.entry_points if not each.is_optional]
@@ -33,7 +35,7 @@ def change_lines(written: Sequence[Repair], findings: Sequence[Finding], added: 
         names = ", ".join(dict.fromkeys(each.name for each in written))
         yield f"Edited {len({each.file for each in written})} file(s) of the checkout ({names}). `git diff` shows them."
     if added:
-        yield f"Added {', '.join(added)}, which the code imports."
+        yield f"Added {', '.join(added)}, which the code or its extensions need."
     moves = [each for each in findings if each.cause.endswith(("-relaxed", "-held-back"))]
     # A package may have moved twice, and only its last move tells what the image has.
     last = {
@@ -56,9 +58,29 @@ def problem_lines(start: Record | None, findings: Sequence[Finding]) -> Iterator
     problems = {(each.place, each.message): each for entry in entries for each in entry.problems}
     for problem in sorted(problems.values(), key=lambda each: each.severity):
         yield f"{problem.severity}: {problem.place}: {problem.message}"
-    for finding in (each for each in findings if each.severity != "note"):
+    for finding in _with_system_packages_as_one([each for each in findings if each.severity != "note"]):
         said = f"{_first_sentence(finding.message)} The log of `start` has the installer's reason."
         yield f"{finding.severity}: {said if 'is left out. ' in finding.message else finding.message} {finding.fix}"
+
+
+def _with_system_packages_as_one(findings: Sequence[Finding]) -> list[Finding]:
+    """A Dockerfile may list dozens that conda-forge lacks, and they would bury the other warnings."""
+    lacking = {each: found[1] for each in findings if (found := LACKS_SYSTEM_PACKAGE.match(each.message))}
+    if len(lacking) < 2:
+        return list(findings)
+    message = f"conda-forge has no fitting package for these of Debian's: {', '.join(lacking.values())}."
+    together = Finding("apt-package-left-out", message, "If one is needed, ask an administrator to install it.")
+    return [*(each for each in findings if each not in lacking), together]
+
+
+def without_outdated(findings: Sequence[Finding], modules: Collection[str]) -> list[Finding]:
+    """Packages are imported before the extensions exist. `modules` are those of the extensions that then passed."""
+    missing = tuple(f"No module named '{each.partition('.')[0]}'" for each in modules)
+    return [
+        each
+        for each in findings
+        if each.cause != "package-does-not-import" or not any(text in each.message for text in missing)
+    ]
 
 
 def _first_sentence(message: str) -> str:
