@@ -99,7 +99,7 @@ def test_packages_become_extensions_in_the_order_that_they_import_each_other(cli
     [
         ("plan --project absent", "neither a folder nor an address"),
         ("plan --ref main", "--ref goes only with --project"),
-        ("run --project . -f matrix.yaml", "stands in for -f"),
+        ("run --project . -f matrix.yaml", "cannot go with -f"),
         ("init --gpu 4090", "go with --project"),
     ],
 )
