@@ -85,6 +85,8 @@ def find(name: str) -> tuple[Any, Problem | None]:
     found: Any = None
     for depth, part in enumerate(parts):
         path = ".".join(parts[: depth + 1])
+        if depth and not hasattr(found, part):  # A package may hide its module behind a class of the same name.
+            found = sys.modules.get(".".join(parts[:depth]), found)
         if depth and not (inspect.ismodule(found) or inspect.isclass(found)):
             return None, None
         try:
