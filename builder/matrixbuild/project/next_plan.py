@@ -120,6 +120,7 @@ def _missing_requirements(plan: ProjectPlan, records: Sequence[Record], images: 
     fetched = {each.name: package for each in plan.extensions if (package := each.found.package)}
     present = {each.name for each in (*plan.project.packages, *plan.added, *fetched.values())}
     present |= {name for record in records for name in record.packages.get("pip", {})}
+    present.add("pybind11")  # Only builds use it, and adding it would compile every extension again.
     found = {}
     for record in records:
         for each in _wheel_requirements(record, images) if record.check in fetched else ():

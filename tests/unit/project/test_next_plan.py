@@ -50,7 +50,14 @@ def test_an_extension_that_imports_another_needs_it_but_never_in_a_circle(plan, 
 
 def test_a_missing_module_brings_in_what_the_wheel_requires_and_the_projects_pins_win(plan, tmp_path):
     wheel = Wheel(name="diso-1-py3-none-any.whl", sha256="0" * 64)
-    required = ["trimesh<4", "scipy>=1.10", "torchsort", "pytest; extra == 'test'", "pywin32; os_name == 'nt'"]
+    required = [
+        "trimesh<4",
+        "scipy>=1.10",
+        "torchsort",
+        "pybind11",
+        "pytest; extra == 'test'",
+        "pywin32; os_name == 'nt'",
+    ]
     wheel_path(tmp_path, wheel).parent.mkdir(parents=True)
     with ZipFile(wheel_path(tmp_path, wheel), "w") as archive:
         archive.writestr("diso-1.dist-info/METADATA", "".join(f"Requires-Dist: {each}\n" for each in required))
