@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 RUNS = 5
 FILES = 10_000
 READ = """
-import pathlib, sys, matrixbuild.project
-assert len(matrixbuild.project.read_project(pathlib.Path(sys.argv[1])).extensions) == 22
+import pathlib, sys, matrixbuild.project.read
+assert len(matrixbuild.project.read.read_project(pathlib.Path(sys.argv[1])).extensions) == 22
 """
 BODY = "def step(batch, weight):\n    total = torch.einsum('ij,jk', batch, weight)\n    return total.relu()\n\n\n" * 80
 SETUP = "setup(name='{0}', ext_modules=[CUDAExtension('{0}', ['k.cu'])])\n"
