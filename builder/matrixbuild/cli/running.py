@@ -16,7 +16,9 @@ from .options import print_json, request_from
 if TYPE_CHECKING:
     from ..app.run import DryRun, Result
 
-jobs = click.option("--jobs", type=click.IntRange(1), help="How many steps run at once. Default: as many as fit.")
+jobs = click.option(
+    "--jobs", type=click.IntRange(1), help="How many compilers and other steps run at once. Default: as many as fit."
+)
 building = options.together(
     click.option("--base", type=click.Choice(["auto", "nvidia", "portable"]), default="auto", show_default=True),
     click.option(

@@ -30,11 +30,9 @@ from .specs import agree, import_names, normal
 MACHINE_FAULTS = ("engine", "buildx-missing", "disk-full", "killed", "out-of-memory", "timeout", "permission-denied")
 VERSION_ASSERTION = re.compile(r"""assert (\w+)\.__version__ == ['"](\d[\w.]*)['"]""")
 USES_A_REMOVED_NAME = re.compile(r"cannot import name|module '[\w.]+' has no|No module named '\w+\.")
-# How pip names what `setup_requires` asks for, when it finds no index.
-ASKED_FOR_BY_PIP = (
-    re.compile(r"satisfies the requirement (\S+)"),
-    re.compile(r"Retrying.*: /simple/([\w.-]+)/$", re.M),
-)
+# With no network, pip names the package that `setup_requires` asks for. Only the first message has its version.
+ASKED_FOR_BY_PIP = re.compile(r"satisfies the requirement (\S+)")
+RETRIED_BY_PIP = re.compile(r"Retrying.*: /simple/([\w.-]+)/$", re.M)
 LOADS_SOURCE = re.compile(rb"cpp_extension(\.| import .*\b)load")
 MISSING_MODULE = re.compile(r"No module named '(\w+)")
 
@@ -48,21 +46,20 @@ def with_what_extensions_lack(plan: ProjectPlan, rows: Sequence[Row], images: Pa
     """What a package from git or PyPI needs is seen only once it is fetched and built."""
     records = [row.record for row in rows if row.record]
     built = {each.name: each for each in plan.extensions if not each.why_not}
-    build_packages, needs = dict[tuple[str, str], None](), dict[tuple[str, str], None]()
-    for record in (each for each in records if each.status == "failed" and each.check in built):
-        planned = built[record.check].planned
-        if (package := _asked_for_by_build(record)) and package not in planned.pip:
-            build_packages[record.check, package] = None
-        elif other := _extension_with_missing_module(record, built, [*needs]):
-            needs[record.check, other] = None
+    build_packages: list[tuple[str, str]] = []
+    needs: list[tuple[str, str]] = []
+    on_first_use: list[str] = []
+    # An extension can have a row for the plain image and one for the full image.
+    failures = {each.check: each for each in records if each.status == "failed" and each.check in built}
+    for name, record in failures.items():
+        extension = built[name]
+        if (package := _asked_for_by_build(record)) and package not in extension.planned.pip:
+            build_packages.append((name, package))
+        elif other := _extension_with_missing_module(record, built, needs):
+            needs.append((name, other))
+        elif extension.found.package and extension.planned.cuda and _ships_only_cuda_source(record, images):
+            on_first_use.append(name)
     added = _missing_requirements(plan, records, images)
-    on_first_use = [
-        each.check
-        for each in records
-        if each.check in built.keys() - plan.compiled_on_first_use
-        and built[each.check].found.package
-        and _ships_only_cuda_source(each, images)
-    ]
     steps = [f"builds {name} with {package}" for name, package in (*build_packages, *needs)]
     steps += [f"adds {', '.join(each.name for each in added)}, which its extensions require"] if added else []
     steps += [f"takes {name} as a package that compiles on first use" for name in on_first_use]
@@ -79,9 +76,12 @@ def with_what_extensions_lack(plan: ProjectPlan, rows: Sequence[Row], images: Pa
 
 
 def _asked_for_by_build(record: Record) -> str | None:
-    text = "\n".join([record.message or "", *record.excerpt]) if record.cause == "build-downloads" else ""
-    with suppress(InputError, StopIteration):
-        return read_requirement(next(filter(None, (each.search(text) for each in ASKED_FOR_BY_PIP)))[1])
+    if record.cause != "build-downloads":
+        return None
+    text = "\n".join([record.message or "", *record.excerpt])
+    if asked := ASKED_FOR_BY_PIP.search(text) or RETRIED_BY_PIP.search(text):
+        with suppress(InputError):
+            return read_requirement(asked[1])
     return None
 
 
@@ -92,9 +92,10 @@ def _extension_with_missing_module(
         needed = (*built[name].planned.needs, *(other for each, other in new_needs if each == name))
         return name == target or any(reaches(each, target) for each in needed)
 
-    missing = MISSING_MODULE.search(record.message or "")
-    for name, extension in built.items() if missing else ():
-        has_module = missing and any(each.partition(".")[0] == missing[1] for each in extension.found.modules)
+    if not (missing := MISSING_MODULE.search(record.message or "")):
+        return None
+    for name, extension in built.items():
+        has_module = any(each.partition(".")[0] == missing[1] for each in extension.found.modules)
         if has_module and not reaches(name, record.check) and not reaches(record.check, name):
             return name
     return None
@@ -112,7 +113,10 @@ def _ships_only_cuda_source(record: Record, images: Path) -> bool:
 
 
 def _missing_requirements(plan: ProjectPlan, records: Sequence[Record], images: Path) -> list[Package]:
-    """They cost another build, so they are added only if some module is missing. The project's own pins win."""
+    """What the extensions' wheels require and the project does not list.
+
+    Adding them takes another build, so they are returned only if some import has failed.
+    """
     problems = (each.message for record in records for entry in record.entry_points for each in entry.problems)
     failures = (record.message or "" for record in records if record.status == "failed")
     if plan.named.has_own_packages or not any(map(MISSING_MODULE.search, (*failures, *problems))):

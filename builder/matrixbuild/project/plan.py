@@ -39,9 +39,7 @@ class ProjectPlan:
     added: tuple[Package, ...] = ()  # Packages that an entry point turned out to need.
     names: tuple[str, ...] = ()  # Names that the code uses, and that a package turned out to lack.
     ported: tuple[Package, ...] = ()  # Dependencies that are built from their source, so that they get the ports.
-    build_packages: tuple[
-        tuple[str, str], ...
-    ] = ()  # An extension, and a package that its build turned out to ask for.
+    build_packages: tuple[tuple[str, str], ...] = ()  # An extension, and a package that its build asked for.
     needs: tuple[tuple[str, str], ...] = ()  # An extension, and another that it turned out to import.
     compiled_on_first_use: frozenset[str] = frozenset()  # Extensions whose wheels turned out to hold only source.
     compiled_from_git: frozenset[str] = frozenset()  # Requirements whose repositories turned out to hold CUDA code.

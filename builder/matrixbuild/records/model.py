@@ -12,7 +12,7 @@ from ..util.findings import Finding, Severity
 
 FORMAT = 1
 BUILD = "build"  # Stands where a check's name would, in the records of an image's own build.
-APT_SOURCES = "apt-source"  # Under `packages`. It holds each system package's source package, and no versions.
+APT_SOURCES = "apt-source"  # The key of `packages` that maps a system package to its source package.
 
 Phase = Literal["build", "compile", "probe"]
 # `built` says that a build or compile made its image or wheel. It is no verdict on a check.

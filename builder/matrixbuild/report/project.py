@@ -68,13 +68,14 @@ def _with_system_packages_as_one(findings: Sequence[Finding]) -> list[Finding]:
     lacking = {each: found[1] for each in findings if (found := LACKS_SYSTEM_PACKAGE.match(each.message))}
     if len(lacking) < 2:
         return list(findings)
-    message = f"conda-forge has no fitting package for these of Debian's: {', '.join(lacking.values())}."
+    names = ", ".join(lacking.values())
+    message = f"The prefix lacks these Debian packages, because conda-forge has none that fits: {names}."
     together = Finding("apt-package-left-out", message, "If one is needed, ask an administrator to install it.")
     return [*(each for each in findings if each not in lacking), together]
 
 
 def without_outdated(findings: Sequence[Finding], modules: Collection[str]) -> list[Finding]:
-    """Packages are imported before the extensions exist. `modules` are those of the extensions that then passed."""
+    """Drops the failed imports that lacked only one of `modules`, which extensions have provided since."""
     missing = tuple(f"No module named '{each.partition('.')[0]}'" for each in modules)
     return [
         each

@@ -61,7 +61,7 @@ def jit_extensions(tree: Tree, imports: Imports, where: Callable[[str], bool]) -
 
 
 def _note_calls_left(tree: Tree, calls: list[JitCall]) -> None:
-    """The wrapper's other calls are built, and their pass must not be read as one of these."""
+    """The extension passes on its other calls, so the user has to be told that these were left out."""
     for call in calls:
         message = (
             f"{call.name or 'An extension'} ({call.file}:{call.line}) is neither built nor tested, "

@@ -18,6 +18,7 @@ Need = Literal["always", "later", "maybe", "optional"]
 COMMAND_LINE_LIBRARIES = {"argparse", "optparse", "configargparse", "jsonargparse", "click", "typer", "fire", "tyro"}
 COMMAND_LINE_LIBRARIES |= {"hydra", "absl", "docopt", "simple_parsing", "pyrallis", "draccus"}
 REGISTERED_LATER = re.compile(r"torch\.(ops|classes)\.")  # They appear only once some library has been loaded.
+KERNEL_DECORATOR = re.compile(r"(\w+)\.(?:kernel|func)\b")
 NEVER_TRUE_HERE = re.compile(r"TYPE_CHECKING|^(False|0)$|(platform|os\.name).*(win|nt|[dD]arwin|Win)")
 
 
@@ -292,6 +293,6 @@ def _arguments(call: ast.Call) -> str:
 
 def _is_in_kernel(script: Python, name: ast.expr, around: list[ast.AST]) -> bool:
     """Under `@wp.kernel`, that package compiles the body. Names such as `wp.tid` exist only for its compiler."""
-    package = script.written(name).partition(".")[0]
     decorators = (each for node in around if isinstance(node, Function) for each in node.decorator_list)
-    return any(re.match(rf"{re.escape(package)}\.(kernel|func)\b", script.written(each)) for each in decorators)
+    kernels = filter(None, (KERNEL_DECORATOR.match(script.written(each)) for each in decorators))
+    return any(each[1] == script.written(name).partition(".")[0] for each in kernels)

@@ -67,8 +67,8 @@ class Bases:
             image = self._pull(reference, attempt)
         if expected.kind == "nvidia" and not self._is_nvidias(image, reference):
             self.progress.notice(
-                f"{base.image} on this engine is not NVIDIA's, or no registry confirms that it is, "
-                f"so it is recorded as a custom base."
+                f"{base.image} on this engine is not NVIDIA's, or no registry confirms its digest. "
+                f"It is recorded as a custom base."
             )
             expected = BaseImage(kind="custom", image=expected.image)
         digest = None if expected.kind == "custom" else _digest(image, reference)

@@ -223,7 +223,7 @@ class Installers(CondaForge):
 
 @contextmanager
 def _shared_files_read_only(folder: Path) -> Iterator[None]:
-    """A file with several links is also the cache's and other prefixes'. It may be replaced, but not edited."""
+    """A file with several links is shared with the cache and other prefixes, so an install must not edit it."""
     protected = {}
     try:
         for parent, _, names in os.walk(folder):
