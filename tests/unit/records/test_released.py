@@ -263,7 +263,9 @@ def test_a_catalogue_opens_whole():
 
 
 FOLDERS = pytest.mark.parametrize(
-    "folder", [STORED / "project", SHIPPED, SHIPPED / "examples"], ids=["stored", "shipped", "examples"]
+    "folder",
+    [STORED / "project", STORED / "c5acb81", SHIPPED, SHIPPED / "examples"],
+    ids=["d61cce5", "c5acb81", "shipped", "examples"],
 )
 
 
@@ -286,3 +288,15 @@ def test_locks_open_whole(folder):
     assert paths
     for path in paths:
         assert_whole(read_lock(path), json.loads(path.read_text()))
+
+
+def test_the_folder_of_the_second_release_keeps_its_verdicts(cli):
+    shutil.copytree(STORED / "c5acb81", ".", dirs_exist_ok=True)
+    assert len(cli("plan", "--json").json["combinations"]) == 13
+    rows = cli("results", "--json", "--only", "cuda12.4-torch2.5.1").json["results"]
+    assert {(row["check"], row["status"], row["cause"]) for row in rows if row["time"]} == {
+        ("toolchain", "compiled", None),
+        ("mindspore", "unsupported", "check-unsupported"),
+        ("minkowski", "compiled", None),
+        ("minkowski", "failed", "thrust-cuda12"),
+    }
