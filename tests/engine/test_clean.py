@@ -38,10 +38,13 @@ def test_clean_frees_what_the_tool_made_and_nothing_else(project, engine, tiny_b
     assert project.records() == records
 
 
-def test_clean_frees_the_cached_layers_too(project, engine):
+@pytest.mark.parametrize(
+    "on_top", ["", "COPY setup/install.sh /copied\n{{ run_online() }} run true"], ids=["alone", "under a copy"]
+)
+def test_clean_frees_the_cached_layers_too(project, engine, on_top):
     ours = uuid.uuid4().hex
     project.matrix("gate")
-    project.stage("gcc", f"{{{{ run_online() }}}} run dd if=/dev/zero of=/{ours} bs=1M count=5")
+    project.stage("gcc", f"{{{{ run_online() }}}} run dd if=/dev/zero of=/{ours} bs=1M count=5\n{on_top}")
     project.run()
     assert ours in cached_steps(engine)
     assert project.cli("clean", "--json").json["layer_bytes"] >= 5 * 2**20

@@ -9,16 +9,14 @@ from typing import NamedTuple
 import psutil
 
 from ..records.artifacts import CHECK_REPOSITORY, REPOSITORIES
+from ..util.files import SHIPPED
 from .bootstrap import root_reference
 from .protocol import LABEL, WholeEngine
 
 PID_LABEL, OWNER_LABEL = "matrixbuild.pid", "matrixbuild.owner"
 TOOLS_STEP = "/setup/tools.sh"  # Its stage is in no image, yet every build needs it.
-OWN_STEP = re.compile(
-    r"sh /setup/(install|untrusted|tools|gcc|cudnn|cuda-\w+)\.sh|install -d -m 1777 /home/user /workspace$"
-    r"|ln -s /opt/conda/lib/libtorch_python\.so|ln -s /opt/gcc/lib/libstdc"
-    r"|--python /opt/conda/bin/python /wheels/\*\.whl$"
-)
+_SCRIPTS = "|".join(re.escape(path.name) for path in (SHIPPED / "templates/setup").glob("*.sh"))
+OWN_STEP = re.compile(rf"sh /setup/({_SCRIPTS})|ln -s /opt/conda/lib/libtorch_python\.so|ln -s /opt/gcc/lib/libstdc")
 
 
 def owner(pid: int) -> str:

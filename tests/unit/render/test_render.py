@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from matrixbuild.engine.leftovers import OWN_STEP
 from matrixbuild.report.results import results_page
 from matrixbuild.util.files import SHIPPED
 from matrixbuild.workspace.folder import Workspace
@@ -33,6 +34,15 @@ def test_a_rendered_folder_holds_every_file_that_its_dockerfiles_mount(cli, tmp_
     for dockerfile in tmp_path.glob("images/*/Dockerfile*"):
         mounted = re.findall(r"--mount=source=([^,]+),", dockerfile.read_text())
         assert mounted and all((dockerfile.parent / name).exists() for name in mounted)
+
+
+def test_clean_recognises_every_step_of_a_dockerfile(cli, tmp_path):
+    """One that it does not recognise stays in the engine's cache, with every layer under it."""
+    rendered(cli, tmp_path, ENTRY + ", apt: [htop], pip: [scipy], wanted: [tqdm], wanted_apt: [ffmpeg]")
+    paths = [*tmp_path.glob("images/*/Dockerfile*"), *SHIPPED.glob("images/*/Dockerfile*")]
+    text = "\n".join(path.read_text() for path in [*paths, SHIPPED / "templates/full.Dockerfile.j2"])
+    steps = re.findall(r"^RUN (.*)", text.replace("\\\n", ""), re.MULTILINE)
+    assert steps and [step for step in steps if not OWN_STEP.search(step)] == []
 
 
 def test_each_recorded_combination_has_a_lock_that_builds_would_follow():
