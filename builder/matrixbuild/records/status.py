@@ -142,6 +142,23 @@ def with_staleness(row: Row, combination: Combination, current: CurrentKeys) -> 
     return row
 
 
+def without_renewed(rows: Sequence[Row]) -> list[Row]:
+    """Leaves out a stale pass once the check has passed again with the other kind of headers.
+
+    A check's default may have changed, and then running it again would never remove the stale row.
+    """
+
+    def place(record: Record) -> Hashable:
+        return record.configuration, record.check, record.variant[:2], record.gpu and record.gpu.arch
+
+    passes = [(row, row.record) for row in rows if row.record and row.status in PASSES]
+    current = {place(record): record.order for row, record in passes if not row.stale}
+    renewed = {
+        id(row) for row, record in passes if row.stale and current.get(place(record), record.order) > record.order
+    }
+    return [row for row in rows if id(row) not in renewed]
+
+
 def last_passes(records: Iterable[Record]) -> list[Record]:
     """For each check whose last verdict is a pass: that, and what GPUs showed before. Takes records oldest first.
 

@@ -26,7 +26,7 @@ from ..records import store
 from ..records.history import History
 from ..records.index import Index
 from ..records.model import BUILD, Record
-from ..records.status import Row, derive_rows, group, is_stale, with_staleness
+from ..records.status import Row, derive_rows, group, is_stale, with_staleness, without_renewed
 from ..util.errors import InputError
 from ..util.files import SHIPPED, write_atomically
 from ..util.outputs import PROJECT_HEADING, in_the_way, is_last_project, require_own, sealed
@@ -230,7 +230,7 @@ class Workspace:
         ]
         # A project is started only in its last image, so the image under a full one lacks nothing.
         started = {row.id for row in rows if row.check == START and row.record}
-        return [row for row in rows if row.basis or row.check != START or row.id not in started]
+        return [row for row in without_renewed(rows) if row.basis or row.check != START or row.id not in started]
 
     @cached_property
     def knowledge(self) -> Knowledge:
