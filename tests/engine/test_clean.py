@@ -1,4 +1,5 @@
 import uuid
+from pathlib import Path
 
 import pytest
 
@@ -39,16 +40,21 @@ def test_clean_frees_what_the_tool_made_and_nothing_else(project, engine, tiny_b
 
 
 @pytest.mark.parametrize(
-    "on_top", ["", "COPY setup/install.sh /copied\n{{ run_online() }} run true"], ids=["alone", "under a copy"]
+    ("on_top", "options"),
+    [("", []), ("COPY setup/install.sh /copied\n{{ run_online() }} run true", []), ("", ["--full"])],
+    ids=["alone", "under a copy", "as the base of a full image"],
 )
-def test_clean_frees_the_cached_layers_too(project, engine, on_top):
+def test_clean_frees_the_cached_layers_too(project, engine, on_top, options):
     ours = uuid.uuid4().hex
-    project.matrix("gate")
+    if not options:
+        project.matrix("gate")
     project.stage("gcc", f"{{{{ run_online() }}}} run dd if=/dev/zero of=/{ours} bs=1M count=5\n{on_top}")
-    project.run()
+    project.run(*options)
     assert ours in cached_steps(engine)
     assert project.cli("clean", "--json").json["layer_bytes"] >= 5 * 2**20
     assert ours not in cached_steps(engine)
+    # The engine can call a layer freed while a record of size 0 still holds it. Only root sees this folder.
+    assert not list(Path(engine.client.info()["DockerRootDir"]).glob(f"overlay2/*/diff/{ours}"))
     assert "sh /setup/tools.sh" in cached_steps(engine)
 
 

@@ -2,7 +2,7 @@
 
 import codecs
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -87,9 +87,9 @@ class Docker(Connection):
 
     @contextmanager
     def freeing(self, downloads_too: bool) -> Iterator[Freed]:
-        freed = Freed()
+        freed, in_images = Freed(), {id for id, record in _cache_records(self).items() if record["Shared"]}
         yield freed
-        freed.layer_bytes = prune_layers(self, downloads_too)
+        freed.layer_bytes = prune_layers(self, downloads_too, in_images)
 
 
 def run(engine: Connection, image: str, task: Task, on_line: LineSink) -> Exit:
@@ -174,15 +174,22 @@ def _follow(output: Iterable[bytes], on_line: LineSink) -> None:
         on_line(pending)
 
 
-def prune_layers(engine: Connection, downloads_too: bool) -> int:
-    """BuildKit's copies of matrixbuild's steps that no image uses. Returns the bytes freed."""
-    freed = 0
+def _cache_records(engine: Connection) -> dict[str, dict[str, Any]]:
     with engine_faults():
-        records = {each["ID"]: each for each in engine.client.api.df().get("BuildCache") or ()}
+        return {each["ID"]: each for each in engine.client.api.df().get("BuildCache") or ()}
+
+
+def prune_layers(engine: Connection, downloads_too: bool, were_in_images: Collection[str]) -> int:
+    """BuildKit's copies of matrixbuild's steps that no image uses. Returns the bytes freed."""
+    freed, records = 0, _cache_records(engine)
+    with engine_faults():
         # A layer can go only after those that lie on it.
         for record in sorted(records.values(), key=lambda each: -len(_ancestry(each, records))):
             is_wanted = downloads_too or (record["Type"] == "regular" and TOOLS_STEP not in record["Description"])
-            if is_wanted and not record["InUse"] and not record["Shared"] and _is_own(record, records):
+            # An image that was a base leaves a record for each layer, which has no size yet keeps the layer on disk.
+            is_of_removed_base = record["ID"] in were_in_images and record["Description"].startswith("from local")
+            is_unused = not record["InUse"] and not record["Shared"]
+            if is_wanted and is_unused and (is_of_removed_base or _is_own(record, records)):
                 only_this: Any = {"id": record["ID"]}
                 answer = engine.client.api.prune_builds(filters=only_this, all=True)
                 freed += answer.get("SpaceReclaimed") or 0
