@@ -143,18 +143,18 @@ def with_staleness(row: Row, combination: Combination, current: CurrentKeys) -> 
 
 
 def without_renewed(rows: Sequence[Row]) -> list[Row]:
-    """Leaves out a stale pass once the check has passed again with the other kind of headers.
+    """Leaves out a stale row once the check has ended with the same status under the other kind of headers.
 
     A check's default may have changed, and then running it again would never remove the stale row.
     """
 
-    def place(record: Record) -> Hashable:
-        return record.configuration, record.check, record.variant[:2], record.gpu and record.gpu.arch
+    def outcome(record: Record) -> Hashable:
+        return record.configuration, record.check, record.variant[:2], record.gpu and record.gpu.arch, record.status
 
-    passes = [(row, row.record) for row in rows if row.record and row.status in PASSES]
-    current = {place(record): record.order for row, record in passes if not row.stale}
+    recorded = [(row, row.record) for row in rows if row.record]
+    current = {outcome(record): record.order for row, record in recorded if not row.stale}
     renewed = {
-        id(row) for row, record in passes if row.stale and current.get(place(record), record.order) > record.order
+        id(row) for row, record in recorded if row.stale and current.get(outcome(record), record.order) > record.order
     }
     return [row for row in rows if id(row) not in renewed]
 

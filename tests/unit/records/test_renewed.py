@@ -13,6 +13,7 @@ STALE = {"keys": Keys(recipe="of an earlier release")}
     ("old", "new", "is_still_shown"),
     [
         (STALE, {}, False),
+        (STALE | {"status": "failed"}, {"status": "failed"}, False),
         ({}, {}, True),
         (STALE, STALE, True),
         (STALE, {"status": "failed"}, True),
@@ -23,7 +24,7 @@ STALE = {"keys": Keys(recipe="of an earlier release")}
         (STALE | {"status": "verified", "gpu": H100}, {}, True),
     ],
 )
-def test_only_a_current_pass_takes_the_place_of_a_stale_one(cli, tmp_path, old, new, is_still_shown):
+def test_only_the_same_status_takes_the_place_of_a_stale_row(cli, tmp_path, old, new, is_still_shown):
     for name, fields in {"full": old, "light": new}.items():
         made = record(**{"status": "compiled", "check": "minkowski", "headers": name} | fields)
         store.save(tmp_path / "images/records", name, made)
