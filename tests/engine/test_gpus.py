@@ -89,7 +89,7 @@ def on(project, gpu_engine, monkeypatch):
 
 
 RUNS, OLD, NEW, DRIVER = "gpu-not-exposed", "gpu-too-old", "gpu-too-new", "driver-too-old"
-# For A, B, C and the three others with a torch up to CUDA 11.7; 11.8 from conda-forge; 12.4; 12.8; 13.0.
+# For A, B, C and the three others with a torch up to CUDA 11.7; 11.8 from conda-forge; 12.4; 12.8; 13.
 # RUNS: the probe was started, and got as far as the stand-in's refusal.
 EXPECTED = {
     "V100": (RUNS, RUNS, RUNS, RUNS, OLD),
@@ -101,12 +101,12 @@ EXPECTED = {
     "H100": (NEW, RUNS, RUNS, RUNS, RUNS),
     "RTX 5090": (NEW, RUNS, NEW, RUNS, RUNS),
 }
-COLUMNS = [0, 0, 0, 0, 0, 0, 1, 2, 2, 3, 3, 4, 4]
+COLUMNS = [0, 0, 0, 0, 0, 0, 1, 2, 2, 3, 3, 4, 4, 4, 3]
 
 
 @pytest.mark.parametrize(
     "ids",
-    [pytest.param(SHIPPED_IDS, marks=pytest.mark.slow), [SHIPPED_IDS[1], SHIPPED_IDS[-1]]],
+    [pytest.param(SHIPPED_IDS, marks=pytest.mark.slow), [SHIPPED_IDS[1], SHIPPED_IDS[12]]],
     ids=["all", "an old and a new one"],
 )
 def test_no_machine_fails_a_shipped_combination_and_none_is_verified_by_a_stand_in(on, project, ids):
