@@ -16,7 +16,7 @@ combinations:
   - {python: 3.12, gcc: 13, cuda: 13.0, torch: 2.11.0}
   - {python: 3.13, gcc: 14, cuda: 13.0, torch: 2.14.1}
   - {python: 3.14, gcc: 14, cuda: 13.2, torch: 2.16.0}
-  # conda-forge has a binary of flash-attn for this Python and torch. It needs --driver 580.
+  # conda-forge has a binary of flash-attn for this Python and torch. That binary needs driver 580 or newer.
   - {python: 3.11, gcc: 13, cuda: 12.8, torch: 2.10.0}
 
 expected_failures:

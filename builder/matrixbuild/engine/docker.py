@@ -207,7 +207,7 @@ def _is_own(record: dict[str, Any], records: dict[str, Any]) -> bool:
     if is_empty and not record["Description"].startswith("mount / from exec"):
         return any(OWN_STEP.search(each["Description"]) for each in _ancestry(record, records))
     if record["Description"] == "fileop target" or "] COPY " in record["Description"]:
-        # A COPY has none either, and while it stays, so does every layer under it.
+        # A COPY has no command, so it counts as ours if one of our steps lies directly on it.
         on_top = (each for each in records.values() if _ancestry(each, records)[:1] == [record])
         return any(OWN_STEP.search(each["Description"]) for each in on_top)
     return bool(OWN_STEP.search(record["Description"]))

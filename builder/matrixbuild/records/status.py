@@ -151,12 +151,12 @@ def without_renewed(rows: Sequence[Row]) -> list[Row]:
     def outcome(record: Record) -> Hashable:
         return record.configuration, record.check, record.variant[:2], record.gpu and record.gpu.arch, record.status
 
-    recorded = [(row, row.record) for row in rows if row.record]
-    current = {outcome(record): record.order for row, record in recorded if not row.stale}
-    renewed = {
-        id(row) for row, record in recorded if row.stale and current.get(outcome(record), record.order) > record.order
-    }
-    return [row for row in rows if id(row) not in renewed]
+    current = {outcome(row.record): row.record.order for row in rows if row.record and not row.stale}
+
+    def is_renewed(record: Record) -> bool:
+        return outcome(record) in current and current[outcome(record)] > record.order
+
+    return [row for row in rows if not (row.stale and row.record and is_renewed(row.record))]
 
 
 def last_passes(records: Iterable[Record]) -> list[Record]:
