@@ -102,9 +102,12 @@ def light_folder(command: list[str], source: str, parent: Path, torch: str) -> P
     folders = [
         each for each in folders if not any(Path(each, name).exists() for name in ("Python.h", "cuda_runtime.h"))
     ]
+    # conda-forge's torch has only links to its headers, which lie in the environment's own include folder.
+    home = str(Path(torch, "ATen").resolve().parent)
+    folders.insert(folders.index(torch), home)
     # A macro's value may name a function. Its own name is defined here, so no header is needed for it.
     flags = " ".join(word.partition("=")[2] for word in command if word.startswith("-D"))
-    files = Selection(os.path.realpath(source), folders, torch, flags).files()
+    files = Selection(os.path.realpath(source), folders, home, flags).files()
     folder = parent / hashlib.sha256(json.dumps(files, sort_keys=True).encode()).hexdigest()[:16]
     draft = Path(tempfile.mkdtemp(dir=parent))
     for name, text in files.items():
