@@ -6,11 +6,12 @@ import statistics
 import subprocess
 import sys
 import time
+from itertools import repeat
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 RUNS = 5
-LOG_MEGABYTES = 200
+SHORT_LOG_BYTES, LONG_LOG_BYTES = 400_000, 200_000_000
 LOG_LINES = (
     b"#12 34.56 \x1b[1m[3/40]\x1b[0m nvcc -I/opt/conda/lib/python3.10/site-packages/torch/include -c src/a.cu\n"
     b"#12 34.57 src/a.cu(41): warning #177-D: variable 'error_code' was declared but never referenced\n"
@@ -26,6 +27,7 @@ COMMANDS = (
     "plan -f 10000.yaml --json",
     "plan -f too-many.yaml",
     "plan -f alias-bomb.yaml",
+    "diagnose short.log",
     "diagnose lines.log",
     "diagnose one-line.log",
 )
@@ -57,17 +59,17 @@ def measure(command: str, folder: str) -> tuple[float, float]:
     return time.monotonic() - started, usage.ru_maxrss / 1000
 
 
-def write_log(path: Path, lines: bytes) -> None:
+def write_log(path: Path, lines: bytes, size: int) -> None:
     with path.open("wb") as log:
-        for _ in range(LOG_MEGABYTES):
-            log.write(lines * (10**6 // len(lines) + 1))
+        log.writelines(repeat(lines, size // len(lines)))
         log.write(b"fatal error: Python.h: No such file or directory\n")
 
 
 def main() -> None:
     with TemporaryDirectory() as folder:
-        write_log(Path(folder, "lines.log"), LOG_LINES)
-        write_log(Path(folder, "one-line.log"), LOG_LINES.replace(b"\n", b" "))
+        write_log(Path(folder, "short.log"), LOG_LINES, SHORT_LOG_BYTES)
+        write_log(Path(folder, "lines.log"), LOG_LINES, LONG_LOG_BYTES)
+        write_log(Path(folder, "one-line.log"), LOG_LINES.replace(b"\n", b" "), LONG_LOG_BYTES)
         write_matrices(Path(folder))
         print("| command | median seconds | peak MB |\n| --- | --- | --- |")
         for command in COMMANDS:

@@ -22,7 +22,8 @@ _BEING_BUILT = [
         r"Failed (?:building (?:wheel|editable) for|to (?:download and )?build) [`']?(?!installable|wheel|`)([\w.-]+)",
         r"(?:Could not build wheels for|Building (?:wheel|editable) for|Running setup.py \w+ for) ([\w.-]+)",
         r"pip-(?:install|wheel|build)-[\w-]+[/\\]([\w.-]+?)(?:_[0-9a-f]{32})?[/\\]",
-        r"(?s).*Collecting (?!git\+)([\w.-]+).{0,600}?(?:Preparing metadata|Getting requirements).{0,60}error",
+        # The last such package. Without \A, a log that has none is searched again from each of its characters.
+        r"(?s)\A.*Collecting (?!git\+)([\w.-]+).{0,600}?(?:Preparing metadata|Getting requirements).{0,60}error",
     )
 ]
 _TOOLS = {

@@ -39,6 +39,11 @@ CASES = [
 GUESSES = [
     ("CMake Error: something that is new\n", "cmake-failed", "Upgrade CMake"),
     ("ERROR: Failed building wheel for rare\n", "build-failed", "no wheel of rare"),
+    (
+        "Collecting fine\nCollecting rare\n  Preparing metadata (setup.py) ... error\nerror: something that is new\n",
+        "build-failed",
+        "no wheel of rare",
+    ),
     ("torch.__version__ = 2.1.2\nERROR: Failed building wheel for flash-attn\n", "build-failed", "--torch 2.1.2`."),
     (
         raised("TypeError: f() got an unexpected keyword argument 'x'", f"{SITE}/rare/a.py"),
